@@ -17,8 +17,10 @@ const MAX_ELEMENTS: usize = 1 << 30;
 
 /// One set of sizes to run a problem on.
 pub struct Case<Params> {
-    pub(crate) name: String,
-    pub(crate) params: Params,
+    /// What `--case` calls it.
+    pub name: String,
+    /// Its sizes.
+    pub params: Params,
     pub(crate) simulation: Simulation,
 }
 
