@@ -28,7 +28,7 @@ pub(crate) struct Command {
     #[arg(long = "only", value_name = "NAME", global = true)]
     names: Vec<String>,
 
-    /// A rung's name, or `held-out/NAME` for a kernels folder beside the record [default: all]
+    /// A rung's name, or a kernels folder beside the record: `fitted/NAME`, `held-out/NAME` [default: all]
     #[arg(long = "solution", value_name = "NAME", global = true)]
     solutions: Vec<String>,
 
@@ -103,7 +103,7 @@ impl Command {
                 .filter(|name| !exercise.is_meant_to_fail(name));
             let names = rungs
                 .map(str::to_owned)
-                .chain(record::held_out_beside(file));
+                .chain(record::solutions_beside(file));
             let (names, entries) = self.entries(assignment, names, file)?;
             let measurement =
                 exercise.time(&card, &entries, case, Plan::new(Clock::Host, record.seed))?;
@@ -205,7 +205,7 @@ impl Command {
             .into_iter()
             .chain(names.filter(is_wanted))
         {
-            let solution = if record::is_held_out(&name) {
+            let solution = if record::is_beside(&name) {
                 STUDENT
             } else {
                 &name

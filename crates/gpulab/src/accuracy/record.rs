@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
-/// The folder, beside a record, of solutions that the model has never been fitted to.
+/// Two folders beside a record hold more solutions than the course has: those that the model was
+/// settled with, and those that were written after it.
+const FITTED: &str = "fitted";
 const HELD_OUT: &str = "held-out";
 
 #[derive(Deserialize)]
@@ -94,15 +96,21 @@ pub(super) fn is_held_out(solution: &str) -> bool {
     Path::new(solution).starts_with(HELD_OUT)
 }
 
-/// The names of the held-out solutions beside a record.
-pub(super) fn held_out_beside(record: &Path) -> Vec<String> {
-    let folders = fs::read_dir(record.with_file_name(HELD_OUT))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut names: Vec<String> = folders
-        .map(|it| format!("{HELD_OUT}/{}", it.file_name().display()))
-        .collect();
+/// Whether this names a kernels folder beside the record, and not one of the course's solutions.
+pub(super) fn is_beside(solution: &str) -> bool {
+    is_held_out(solution) || Path::new(solution).starts_with(FITTED)
+}
+
+/// The names of the solutions beside a record.
+pub(super) fn solutions_beside(record: &Path) -> Vec<String> {
+    let within = |set: &'static str| {
+        let folders = fs::read_dir(record.with_file_name(set))
+            .into_iter()
+            .flatten()
+            .flatten();
+        folders.map(move |it| format!("{set}/{}", it.file_name().display()))
+    };
+    let mut names: Vec<String> = within(FITTED).chain(within(HELD_OUT)).collect();
     names.sort();
     names
 }
