@@ -120,14 +120,6 @@ fn the_device_animates_bit_for_bit_as_the_host_does() {
 }
 
 #[test]
-fn the_scored_cases_are_the_scored_scenes() {
-    assert_eq!(
-        Render::INFO.scored_cases,
-        SceneName::SCORED.map(SceneName::as_str)
-    );
-}
-
-#[test]
 fn each_second_input_has_another_answer() {
     for name in Render::INFO.scored_cases {
         let params = Render::miniature(&Render::scored_case(name).unwrap());

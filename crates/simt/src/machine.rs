@@ -25,7 +25,7 @@ pub struct Machine {
     heap: Heap,
     origins: OriginNumbers,
     report: Report,
-    /// The warp instructions run since the budget was last reset.
+    /// The warp instructions that all launches have run.
     instructions: u64,
 }
 
@@ -36,7 +36,7 @@ pub struct Options {
     pub checks: Checks,
     /// Whether to make a [`LaunchProfile`] of each launch.
     pub counters: bool,
-    /// The warp instructions that all launches together may run: see [`Machine::reset_budget`].
+    /// The warp instructions that all launches together may run.
     pub instruction_budget: u64,
     /// The bytes that all buffers together may take.
     pub memory_limit: u64,
@@ -94,17 +94,6 @@ impl Machine {
     ) -> Result<u64, MemoryError> {
         self.memory
             .allocate(Name::array(label, element_size), bytes)
-    }
-
-    /// Changes what findings call the buffer that holds `address`.
-    pub fn relabel(
-        &mut self,
-        address: u64,
-        label: &str,
-        element_size: u32,
-    ) -> Result<(), MemoryError> {
-        self.memory.range_mut(address, 0)?.0.name = Name::array(label, element_size);
-        Ok(())
     }
 
     /// The label, the address and the size of the buffer that `address` points into or near.
@@ -285,14 +274,9 @@ impl Machine {
         Ok(())
     }
 
-    /// The warp instructions that have been run since the budget was last reset.
+    /// The warp instructions that all launches have run.
     pub fn instructions(&self) -> u64 {
         self.instructions
-    }
-
-    /// Makes the whole of [`Options::instruction_budget`] available again.
-    pub fn reset_budget(&mut self) {
-        self.instructions = 0;
     }
 
     /// The findings since the last call: errors first, then in the order in which they arose.

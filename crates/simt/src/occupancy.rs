@@ -250,29 +250,26 @@ pub struct Card {
     pub name: &'static str,
     /// Its compute capability: 86 for 8.6.
     pub capability: u32,
-    /// How many SMs it has.
-    pub multiprocessors: u32,
     /// What each of them is like.
     pub sm: Sm,
 }
 
-/// The named cards, oldest first. The H100 is the SXM model.
+/// The named cards, oldest first.
 pub const CARDS: [Card; 6] = [
-    Card::new("T4", 75, 40),
-    Card::new("GTX 1660 Super", 75, 22),
-    Card::new("A100", 80, 108),
-    Card::new("RTX 3060", 86, 28),
-    Card::new("RTX 4090", 89, 128),
-    Card::new("H100", 90, 132),
+    Card::new("T4", 75),
+    Card::new("GTX 1660 Super", 75),
+    Card::new("A100", 80),
+    Card::new("RTX 3060", 86),
+    Card::new("RTX 4090", 89),
+    Card::new("H100", 90),
 ];
 
 impl Card {
-    const fn new(name: &'static str, capability: u32, multiprocessors: u32) -> Self {
+    const fn new(name: &'static str, capability: u32) -> Self {
         let sm = Sm::of_capability(capability).expect("a named card has a known capability");
         Self {
             name,
             capability,
-            multiprocessors,
             sm,
         }
     }

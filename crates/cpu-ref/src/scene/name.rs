@@ -54,18 +54,6 @@ impl SceneName {
         Self::SnowSingle,
     ];
 
-    /// The scenes that are scored, in the order of the score table.
-    pub const SCORED: [Self; 8] = [
-        Self::Rgb,
-        Self::Rand10k,
-        Self::Rand100k,
-        Self::Pattern,
-        Self::SnowSingle,
-        Self::BigLittle,
-        Self::Rand1M,
-        Self::Micro2M,
-    ];
-
     /// The name that users type.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -247,9 +247,7 @@ impl<'a, 'm> Body<'a, 'm> {
         self.labels.resolve(&mut self.function.body);
         Function {
             is_defined: true,
-            param_frame_size: self.param_frame.size,
             local_frame_size: self.local_frame.size,
-            local_frame_align: self.local_frame.align.max(1),
             registers: self.scopes.registers,
             symbols: self.symbols.into_iter().collect(),
             ..self.function

@@ -86,7 +86,6 @@ pub(super) struct Frame {
     pub(super) top: u32,
     /// The highest that `top` has been.
     pub(super) size: u32,
-    pub(super) align: u32,
 }
 
 impl Frame {
@@ -107,7 +106,6 @@ impl Frame {
         let (offset, size) = (offset as u32, size as u32);
         self.top = offset + size;
         self.size = self.size.max(self.top);
-        self.align = self.align.max(align);
         Some(Param {
             ty,
             is_array: declaration.is_array,

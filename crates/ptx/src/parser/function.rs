@@ -58,8 +58,6 @@ impl<'a> Header<'a> {
             is_kernel,
             params: slots.by_ref().take(params.len()).collect(),
             results: slots.collect(),
-            param_frame_size: frame.size,
-            local_frame_align: 1,
             ..Function::default()
         };
         let mut header = Self {

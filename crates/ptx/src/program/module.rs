@@ -114,12 +114,8 @@ pub struct Function {
     pub param_names: Vec<String>,
     /// What it returns: one value at most, from CUDA C++.
     pub results: Vec<Param>,
-    /// The size of the parameter frame in bytes.
-    pub param_frame_size: u32,
     /// The size of the local frame in bytes.
     pub local_frame_size: u32,
-    /// The alignment of the local frame in bytes: a power of two.
-    pub local_frame_align: u32,
     /// The source's variables in the local frame, by rising offset. Only `-G` names them.
     pub locals: Vec<LocalVariable>,
     /// The type of each [`Reg`](crate::Reg) that the body uses.

@@ -20,7 +20,6 @@ pub(crate) struct Tally<'a> {
     kernel: &'a Kernel,
     segments: Vec<SegmentTally>,
     accesses: Vec<Counters>,
-    longest_block: u64,
 }
 
 #[derive(Clone, Default)]
@@ -36,7 +35,6 @@ impl<'a> Tally<'a> {
             kernel,
             segments: vec![SegmentTally::default(); kernel.segments.len()],
             accesses: vec![Counters::default(); kernel.accesses.len()],
-            longest_block: 0,
         }
     }
 
@@ -86,8 +84,6 @@ pub(crate) fn profile(launch: &Launch, tallies: &[Tally]) -> LaunchProfile {
     lines.retain(|_, counters| *counters != Counters::default());
     LaunchProfile {
         kernel: launch.kernel.name.clone(),
-        shape: launch.shape,
-        shared_bytes: launch.shared_bytes(),
         total: lines.values().copied().sum(),
         lines: lines
             .into_iter()
@@ -97,36 +93,24 @@ pub(crate) fn profile(launch: &Launch, tallies: &[Tally]) -> LaunchProfile {
                 counters,
             })
             .collect(),
-        longest_block: tallies
-            .iter()
-            .map(|tally| tally.longest_block)
-            .max()
-            .unwrap_or(0),
     }
 }
 
 impl Observer for Tally<'_> {
-    /// The block's warp instructions so far.
-    type Block = u64;
-
-    fn begin_block(&mut self, instructions: &mut u64, _: u32) {
-        *instructions = 0;
-    }
+    type Block = ();
 
     #[inline]
-    fn enter(&mut self, instructions: &mut u64, segment: SegmentId, mask: Mask) {
+    fn enter(&mut self, (): &mut (), segment: SegmentId, mask: Mask) {
         let tally = &mut self.segments[segment as usize];
         tally.runs += 1;
         tally.lanes += u64::from(mask.count_ones());
-        *instructions += self.kernel.segment(segment).instructions.len() as u64;
-        self.longest_block = self.longest_block.max(*instructions);
     }
 
-    fn branch(&mut self, _: &mut u64, _: Lanes, segment: SegmentId, split: bool) {
+    fn branch(&mut self, (): &mut (), _: Lanes, segment: SegmentId, split: bool) {
         self.segments[segment as usize].splits += u64::from(split);
     }
 
-    fn access(&mut self, _: &mut u64, lanes: Lanes, access: &Access) {
+    fn access(&mut self, (): &mut (), lanes: Lanes, access: &Access) {
         let counters = &mut self.accesses[access.site as usize];
         let atomics = access
             .op

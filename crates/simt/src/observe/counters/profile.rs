@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::SECTOR_BYTES;
-use crate::Shape;
 use crate::registers::LANES;
 
 /// The counters of one launch.
@@ -11,16 +10,10 @@ use crate::registers::LANES;
 pub struct LaunchProfile {
     /// The kernel's name in the source.
     pub kernel: String,
-    /// The grid and the blocks.
-    pub shape: Shape,
-    /// The shared memory of a block, static and dynamic together.
-    pub shared_bytes: u32,
     /// The sum over all lines.
     pub total: Counters,
     /// Each line that ran, by file and then by number.
     pub lines: Vec<LineCounters>,
-    /// The warp instructions of the block that ran the most.
-    pub longest_block: u64,
 }
 
 /// The counters of one source line.
