@@ -3,7 +3,8 @@
 use gpu_common::{Clock, Device, Error, Result};
 use serde::Serialize;
 
-use crate::{Entry, Plan, Problem, Program, Status, Timing, Trial, Verdict, measure};
+use crate::timing::measure;
+use crate::{Entry, Plan, Problem, Program, Status, Timing, Trial, Verdict};
 
 /// What a part's own binary reports.
 pub struct Attempt {

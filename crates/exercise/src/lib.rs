@@ -32,6 +32,6 @@ pub use host::HostFunction;
 pub use picture::Picture;
 pub use problem::{Info, Launch, Problem, Solution};
 pub use stage::Stage;
-pub use timing::{Breakdown, KernelTime, Measurement, Plan, Timing, measure};
+pub use timing::{Breakdown, KernelTime, Measurement, Plan, Timing};
 pub use trial::{Program, Trial};
 pub use verdict::{Status, Verdict};

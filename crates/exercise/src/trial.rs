@@ -112,7 +112,10 @@ impl<'a, P: Problem> Trial<'a, P> {
     }
 
     /// The same, with the kernel and the time of each launch.
-    pub fn time_launches(&mut self, program: &Program<P>) -> Result<Vec<(String, Duration)>> {
+    pub(crate) fn time_launches(
+        &mut self,
+        program: &Program<P>,
+    ) -> Result<Vec<(String, Duration)>> {
         let host = self.prepare(program)?;
         self.stage
             .device()
@@ -120,7 +123,11 @@ impl<'a, P: Problem> Trial<'a, P> {
     }
 
     /// Makes one run on a [surveyor](Device::surveyor), and says what it asks of a card.
-    pub fn survey(&mut self, program: &Program<P>, last_launch: Coverage) -> Result<Surveyed> {
+    pub(crate) fn survey(
+        &mut self,
+        program: &Program<P>,
+        last_launch: Coverage,
+    ) -> Result<Surveyed> {
         let host = self.prepare(program)?;
         let device = self.stage.device();
         // What came before is no part of the run.

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::backend::{Backend, Card, Simulator};
+use crate::backend::{Backend, Card, Simulator, Stream};
 use crate::host::HostLog;
 use crate::memory::same_length;
 use crate::model::{CardProfile, Coverage};
 use crate::stopwatch::Stopwatch;
 use crate::{Buffer, Clock, Diagnostic, HostBuffer, HostMemory, LaunchProfile, Module, Properties};
-use crate::{Compiler, CompilerKind, Result, Simulation, Slice, Source, Stream, Surveyed, Target};
+use crate::{Compiler, CompilerKind, Result, Simulation, Slice, Source, Surveyed, Target};
 
 /// Somewhere to keep arrays and run kernels. A clone is the same device.
 #[derive(Clone)]

@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Stream};
 use crate::memory::same_length;
 use crate::stopwatch::FIRST_FREE_EVENT;
-use crate::{
-    Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice, Stream,
-};
+use crate::{Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice};
 
 /// The most streams, and the most events, that one run may make.
 pub(crate) const MAX_HANDLES: usize = 1024;

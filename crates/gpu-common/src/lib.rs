@@ -38,7 +38,7 @@ pub mod text;
 mod usage;
 
 pub use argument::{Argument, ArgumentKind, ByValue};
-pub use backend::{Event, Properties, Simulation, Stream, Surveyed};
+pub use backend::{Event, Properties, Simulation, Surveyed};
 pub use clang::Clang;
 pub use compile::{Compiled, Compiler, CompilerKind, Target, cache_folder, compile, prebuild};
 pub use device::Device;

@@ -200,13 +200,8 @@ pub struct HostSlice<T> {
 
 impl<T> HostSlice<T> {
     /// How many elements it has.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.range.len()
-    }
-
-    /// Whether it has no elements.
-    pub fn is_empty(&self) -> bool {
-        self.range.is_empty()
     }
 
     /// The elements in `range`, as far as it has them.

@@ -3,14 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use crate::backend::Code;
+use crate::backend::{Code, Stream};
 use crate::host::{self, HostProgram};
 use crate::kernel::Kernel;
 use crate::scratch::Pool;
 use crate::source::INSTANCE;
 use crate::{
-    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, Stream,
-    compile,
+    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, compile,
 };
 
 /// A loaded program.

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Stream};
 use crate::launcher::MAX_HANDLES;
-use crate::{Buffer, Device, Event, Module, Result, Shape, Source, Stream, Target};
+use crate::{Buffer, Device, Event, Module, Result, Shape, Source, Target};
 
 /// Which clock times a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

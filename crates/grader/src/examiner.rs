@@ -97,7 +97,7 @@ impl Examiner {
     }
 
     /// Whether a grade's times and scores are estimates.
-    pub fn estimates(&self) -> bool {
+    fn estimates(&self) -> bool {
         !self.has_card() && !self.policy.correctness_alone
     }
 

@@ -19,5 +19,5 @@ pub use assignment::{Assignment, Layout, Policy};
 pub use course::{Course, Mistake};
 pub use examiner::{Examiner, Scope};
 pub use outcome::{Checked, Outcome, Row};
-pub use profile::{KernelSurvey, Listing, Profile, Survey, line_work, typical_case};
+pub use profile::{KernelSurvey, Profile, Survey, line_work, typical_case};
 pub use scoring::Rule;

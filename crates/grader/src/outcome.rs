@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use exercise::{Status, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Layout, Listing};
+use crate::Layout;
+use crate::profile::Listing;
 
 /// One problem's results.
 pub struct Outcome {
     /// The problem's bare name.
     pub problem: &'static str,
     /// The table that its rows go in.
-    pub layout: Layout,
+    pub(crate) layout: Layout,
     /// The file to open, if the problem is not started.
     pub not_started: Option<PathBuf>,
     /// Every case that was run, in order.
@@ -22,7 +23,7 @@ pub struct Outcome {
     /// What a reader of the scores should know, such as a penalty or a noisy card.
     pub notes: Vec<String>,
     /// The source and its counters, in a grade by an examiner that illustrates.
-    pub listing: Option<Listing>,
+    pub(crate) listing: Option<Listing>,
 }
 
 /// One case, and how it went.
@@ -84,7 +85,7 @@ impl Row {
     }
 
     /// Whether any points hang on this row.
-    pub fn is_scored(&self) -> bool {
+    pub(crate) fn is_scored(&self) -> bool {
         self.max_score.is_some_and(|points| points > 0.0)
     }
 }

@@ -52,13 +52,13 @@ pub struct KernelSurvey {
 }
 
 /// A solution's source, for a page to show.
-pub struct Listing {
+pub(crate) struct Listing {
     /// The source.
-    pub source: Source,
+    pub(crate) source: Source,
     /// The small case that it was counted on.
-    pub case: String,
+    pub(crate) case: String,
     /// Each kernel's counters, if it ran to its end.
-    pub kernels: Vec<LaunchProfile>,
+    pub(crate) kernels: Vec<LaunchProfile>,
 }
 
 impl Examiner {

@@ -68,7 +68,7 @@ impl Args {
     }
 
     /// The image's width and height.
-    pub fn size(&self) -> (usize, usize) {
+    pub(crate) fn size(&self) -> (usize, usize) {
         (self.scene.width as usize, self.scene.height as usize)
     }
 

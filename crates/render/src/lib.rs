@@ -17,7 +17,7 @@ use image::RgbImage;
 use include_dir::{Dir, include_dir};
 
 pub use args::{Args, DeviceScene};
-pub use cases::{MAX_SIDE, Params, find_scene, parse_size};
+pub use cases::{Params, find_scene, parse_size};
 pub use compare::{compare, largest_error};
 pub use frame::Frame;
 pub use launch::clear;

@@ -34,13 +34,13 @@ pub struct Vectors {
 /// What saxpy's launch code is given. The three arrays have one length.
 pub struct SaxpyArgs {
     /// The factor.
-    pub alpha: f32,
+    pub(crate) alpha: f32,
     /// What it multiplies.
-    pub x: Slice<f32>,
+    pub(crate) x: Slice<f32>,
     /// What is added.
-    pub y: Slice<f32>,
+    pub(crate) y: Slice<f32>,
     /// Receives the sums.
-    pub result: Slice<f32>,
+    pub(crate) result: Slice<f32>,
 }
 
 impl SaxpyArgs {

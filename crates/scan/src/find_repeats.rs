@@ -15,13 +15,13 @@ pub struct FindRepeats;
 /// What find_repeats' launch code is given. Both arrays are padded to a power of two, with garbage.
 pub struct FindRepeatsArgs {
     /// How many elements count.
-    pub n: usize,
+    pub(crate) n: usize,
     /// The input, which may be overwritten.
-    pub input: Slice<i32>,
+    pub(crate) input: Slice<i32>,
     /// Receives the indices, ascending.
-    pub output: Slice<i32>,
+    pub(crate) output: Slice<i32>,
     /// One element, which receives their count.
-    pub count: Slice<i32>,
+    pub(crate) count: Slice<i32>,
 }
 
 impl Problem for FindRepeats {

@@ -14,11 +14,11 @@ pub struct Scan;
 /// What scan's launch code is given. Both buffers are padded to a power of two, with garbage.
 pub struct ScanArgs {
     /// How many elements count.
-    pub n: usize,
+    pub(crate) n: usize,
     /// The input, which may be overwritten.
-    pub input: Slice<i32>,
+    pub(crate) input: Slice<i32>,
     /// Starts as a copy of the input.
-    pub result: Slice<i32>,
+    pub(crate) result: Slice<i32>,
 }
 
 pub(crate) const EXCLUSIVE_SCAN: &str = "void exclusive_scan(int* input, int N, int* result)";

@@ -51,7 +51,7 @@ pub use finding::{Finding, FindingKind, Related, Severity};
 pub use host::{
     FIRST_HEAP_ADDRESS, HostAccess, HostCall, HostHeap, HostOptions, HostStep, HostThread,
 };
-pub use limits::*;
+pub use limits::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_BUFFER_BYTES, MAX_GRID, OUTPUT_LIMIT};
 pub use machine::{Checks, Machine, ModuleId, Options};
 pub use observe::counters::{Counters, LaunchProfile, LineCounters};
 pub use shape::Shape;

@@ -13,19 +13,19 @@ pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 
 /// The most threads in one launch.
-pub const MAX_LAUNCH_THREADS: u64 = 1 << 31;
+pub(crate) const MAX_LAUNCH_THREADS: u64 = 1 << 31;
 
 /// The most shared memory for a block, static and dynamic together, as on an H100.
-pub const MAX_SHARED_BYTES: u32 = 227 << 10;
+pub(crate) const MAX_SHARED_BYTES: u32 = 227 << 10;
 
 /// The most local memory for a thread, over all the calls that it is in.
-pub const MAX_LOCAL_BYTES: u32 = 512 << 10;
+pub(crate) const MAX_LOCAL_BYTES: u32 = 512 << 10;
 
 /// How deep recursive and indirect calls may nest.
-pub const MAX_CALL_DEPTH: u32 = 1000;
+pub(crate) const MAX_CALL_DEPTH: u32 = 1000;
 
 /// The bytes that a kernel's `malloc` can hand out.
-pub const DEVICE_HEAP_BYTES: u64 = 32 << 20;
+pub(crate) const DEVICE_HEAP_BYTES: u64 = 32 << 20;
 
 /// The most bytes of `printf` text kept until it is taken.
 pub const OUTPUT_LIMIT: usize = 1 << 20;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::exec::{Heap, Launch};
 use crate::kernel::Kernel;
+use crate::limits::{DEVICE_HEAP_BYTES, MAX_SHARED_BYTES};
 use crate::lower::{Arithmetic, Externs};
 use crate::memory::words::State;
 use crate::memory::{Memory, Name, address};
@@ -13,9 +14,7 @@ use crate::module::Loaded;
 use crate::observe::uninit::OriginNumbers;
 use crate::report::Report;
 use crate::schedule::{self, Outcome, Plan};
-use crate::{
-    DEVICE_HEAP_BYTES, Finding, LaunchError, LaunchProfile, MAX_SHARED_BYTES, MemoryError, Shape,
-};
+use crate::{Finding, LaunchError, LaunchProfile, MemoryError, Shape};
 
 /// A simulated card. What it computes and reports never depends on the processor that runs it.
 pub struct Machine {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::limits::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, MAX_LAUNCH_THREADS};
 use crate::registers::LANES;
-use crate::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, MAX_LAUNCH_THREADS};
 
 /// What stands between `<<<` and `>>>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,17 +27,17 @@ impl Shape {
     }
 
     /// The number of blocks.
-    pub fn blocks(&self) -> u64 {
+    pub(crate) fn blocks(&self) -> u64 {
         volume(self.grid)
     }
 
     /// The number of threads in a block.
-    pub fn block_threads(&self) -> u64 {
+    pub(crate) fn block_threads(&self) -> u64 {
         volume(self.block)
     }
 
     /// The number of warps in a block.
-    pub fn block_warps(&self) -> u64 {
+    pub(crate) fn block_warps(&self) -> u64 {
         self.block_threads().div_ceil(LANES as u64)
     }
 

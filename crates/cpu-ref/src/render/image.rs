@@ -45,7 +45,7 @@ impl Image {
     }
 
     /// As [`Image::pixels`], to write to.
-    pub fn pixels_mut(&mut self) -> &mut [[f32; 4]] {
+    pub(super) fn pixels_mut(&mut self) -> &mut [[f32; 4]] {
         &mut self.pixels
     }
 

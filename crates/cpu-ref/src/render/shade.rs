@@ -22,7 +22,7 @@ impl Axis {
 
     /// The side's length in pixels.
     #[inline(always)]
-    pub fn pixels(self) -> usize {
+    pub(super) fn pixels(self) -> usize {
         self.pixels as usize
     }
 

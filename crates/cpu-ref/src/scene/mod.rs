@@ -8,7 +8,7 @@ mod random;
 
 pub use animate::{Animation, FIREWORKS, SPARKS};
 pub use name::SceneName;
-pub use par::{MAX_PAR_CIRCLES, ParError};
+pub use par::ParError;
 
 /// Circles in the order they are drawn, in four equally long arrays laid out as on the device.
 ///

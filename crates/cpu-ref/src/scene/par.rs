@@ -27,7 +27,7 @@ impl Scene {
 }
 
 /// The most circles that a `.par` file may hold.
-pub const MAX_PAR_CIRCLES: usize = 10_000_000;
+const MAX_PAR_CIRCLES: usize = 10_000_000;
 
 /// Beyond this, neighbouring `f32`s are too far apart to place a circle's edge on a pixel.
 const MAX_MAGNITUDE: f32 = 1000.0;

@@ -53,7 +53,7 @@ pub struct Measurement {
 }
 
 /// Times `entries` against one another on a card. The first sets the pace for the others.
-pub fn measure<P: Problem>(
+pub(crate) fn measure<P: Problem>(
     card: &Device,
     entries: &[Entry],
     params: &P::Params,

@@ -24,7 +24,7 @@ impl Timing {
     }
 
     /// Sums up `samples`, if there are any.
-    pub fn of(samples: &[Duration]) -> Option<Self> {
+    pub(crate) fn of(samples: &[Duration]) -> Option<Self> {
         let mut ms: Vec<f64> = samples
             .iter()
             .map(|time| time.as_secs_f64() * 1e3)

@@ -43,7 +43,7 @@ pub struct Properties {
 
 /// A queue of work. The default stream waits for all others, and they wait for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stream(pub(crate) usize);
+pub(crate) struct Stream(pub(crate) usize);
 
 /// A point in a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::backend::HostBlock;
-use crate::{Argument, ArgumentKind, Event, Module, Result, Shape, Slice, Stream};
+use crate::backend::{HostBlock, Stream};
+use crate::{Argument, ArgumentKind, Event, Module, Result, Shape, Slice};
 
 pub(super) enum Command<'a> {
     Launch(&'a str, Shape, Vec<Bytes>, Stream),

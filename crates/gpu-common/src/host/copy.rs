@@ -5,8 +5,8 @@ use simt::MemoryError;
 use super::command::{Command, HostRange};
 use super::mistake::{Checked, Failure, Mistake};
 use super::run::{HostRun, Reply, SUCCESS};
-use crate::backend::HostBlock;
-use crate::{HostMemory, Slice, Stream, text};
+use crate::backend::{HostBlock, Stream};
+use crate::{HostMemory, Slice, text};
 
 /// The values of `cudaMemcpyKind`, in order. The next one, `cudaMemcpyDefault`, suits any copy.
 const KINDS: [&str; 4] = [

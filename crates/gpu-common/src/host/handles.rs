@@ -1,7 +1,8 @@
 //! The streams and events that a host function has made, by the handles that it knows them by.
 
 use super::mistake::{Checked, Mistake};
-use crate::{Event, Stream};
+use crate::Event;
+use crate::backend::Stream;
 
 /// CUDA's names for default streams are 0, 1 and 2.
 const DEFAULT_STREAMS: u64 = 3;

@@ -59,7 +59,7 @@ impl Nvrtc {
     }
 
     /// Looks where `GPULAB_NVRTC` says, or else in our cache and then on the system.
-    pub fn installed() -> Result<Option<Self>> {
+    pub(crate) fn installed() -> Result<Option<Self>> {
         locate::installed()
     }
 
@@ -85,7 +85,7 @@ impl Nvrtc {
     }
 
     /// The library's file.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 

@@ -11,7 +11,7 @@ pub(crate) use self::awkward::awkward;
 use crate::Frame;
 
 /// The longest side that an image may have.
-pub const MAX_SIDE: usize = 4096;
+const MAX_SIDE: usize = 4096;
 const SCORED_SIDE: usize = 1024;
 
 /// A scene and an image size.

@@ -5,11 +5,12 @@
 
 use super::warp::Warp;
 use super::{Running, Stop};
+use crate::FindingKind;
 use crate::kernel::{Kernel, Segment};
+use crate::limits::{MAX_CALL_DEPTH, MAX_LOCAL_BYTES};
 use crate::memory::address::{self, DEPTH_STRIDE};
 use crate::observe::Observer;
 use crate::registers::{LANES, Mask, Slot, lanes};
-use crate::{FindingKind, MAX_CALL_DEPTH, MAX_LOCAL_BYTES};
 
 impl<O: Observer> Running<'_, '_, O> {
     #[inline(never)]

@@ -3,11 +3,12 @@
 use super::area::Area;
 use super::warp::Path;
 use super::{Running, Stop, printf, transfer};
+use crate::FindingKind;
 use crate::kernel::{Extern, ExternCall};
+use crate::limits::{DEVICE_HEAP_BYTES, OUTPUT_LIMIT};
 use crate::memory::words;
 use crate::observe::{Home, Observer};
 use crate::registers::lanes;
-use crate::{DEVICE_HEAP_BYTES, FindingKind, OUTPUT_LIMIT};
 
 /// The longest string that `printf` and `assert` will read.
 const MAX_STRING: u64 = 1 << 16;

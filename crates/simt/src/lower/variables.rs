@@ -7,10 +7,11 @@ use ptx::{FunctionId, Opcode, Space, Type, VariableId};
 use super::Lowered;
 use super::builder::Builder;
 use super::frame::Frame;
+use crate::LaunchError;
 use crate::kernel::{Input, Kernel, MemoryOp, Value, Variable};
+use crate::limits::{MAX_LOCAL_BYTES, MAX_SHARED_BYTES};
 use crate::memory::{Name, address};
 use crate::registers::Class;
-use crate::{LaunchError, MAX_LOCAL_BYTES, MAX_SHARED_BYTES};
 
 /// The widest access, and so the most that anything needs to be aligned to.
 const ALIGNMENT: u32 = 16;

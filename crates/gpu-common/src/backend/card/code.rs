@@ -7,8 +7,8 @@ use std::rc::Rc;
 use cudarc::driver::{result as cuda, sys};
 
 use super::driver::{Context, Explain};
-use crate::backend::Code;
-use crate::{Argument, Error, Result, Shape, Slice, Stream};
+use crate::backend::{Code, Stream};
+use crate::{Argument, Error, Result, Shape, Slice};
 
 /// A kernel gets more shared memory than this only by asking for it.
 const DEFAULT_SHARED_BYTES: u32 = 48 << 10;

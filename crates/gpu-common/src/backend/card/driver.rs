@@ -6,7 +6,8 @@ use std::sync::Arc;
 use cudarc::driver::sys::{CUdevice_attribute as Attribute, CUresult as Code};
 use cudarc::driver::{CudaContext, DriverError, result as cuda, sys};
 
-use crate::{Error, Event, Properties, Result, Stream};
+use crate::backend::Stream;
+use crate::{Error, Event, Properties, Result};
 
 const OLDEST_CAPABILITY: u32 = 75;
 const OLDEST_DRIVER: i32 = 12_000;

@@ -4,8 +4,9 @@ use exercise::miniature_name;
 use maud::{Markup, html};
 
 use super::{Bar, Extent, HEAT_LEGEND, bars, figure, findings, heat_map, page, table};
+use crate::profile::Listing;
 use crate::report::{Replay, Report, fraction, marked, tables};
-use crate::{Examiner, Listing, Outcome, Row};
+use crate::{Examiner, Outcome, Row};
 
 /// The page for what `examiner` graded. It has pictures and source if the examiner illustrates.
 pub fn grade_page(
