@@ -18,6 +18,7 @@
 //! ```
 
 mod argument;
+pub mod atomic;
 mod backend;
 mod clang;
 mod compile;

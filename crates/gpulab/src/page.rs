@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use exercise::cli::Flags;
-
-use crate::batch::write_atomically;
+use gpu_common::atomic;
 
 #[derive(Args)]
 pub(crate) struct PageFlag {
@@ -23,7 +22,7 @@ impl PageFlag {
     /// Makes the page and writes it, if it is wanted.
     pub(crate) fn write(&self, flags: &Flags, page: impl FnOnce() -> String) -> Result<()> {
         if let Some(file) = &self.html {
-            write_atomically(file, page().as_bytes())?;
+            atomic::write(file, page().as_bytes())?;
             flags.say(format_args!("Page: {}", file.display()));
         }
         Ok(())

@@ -2,14 +2,14 @@
 //!
 //! The cache only saves time. Whatever cannot be read or written is compiled again.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use sha2::{Digest, Sha256};
 
 use super::Output;
+use crate::atomic;
 use crate::text::hex;
 
 const KEEP_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -44,9 +44,7 @@ impl Entry {
     fn try_store(&self, output: &Output) -> io::Result<()> {
         let folder = self.0.parent().ok_or(io::ErrorKind::NotFound)?;
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&encode(output))?;
-        file.persist(&self.0)?;
+        atomic::write_to_cache(&self.0, &encode(output))?;
         remove_old_entries(folder)
     }
 }

@@ -16,14 +16,12 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use exercise::STUDENT;
 use exercise::cli::{Flags, WRONG};
-use gpu_common::Compiler;
-use gpu_common::text;
+use gpu_common::{Compiler, atomic, text};
 use grader::report::{Replay, fraction, html};
 use grader::{Course, Outcome};
 use rayon::prelude::*;
 
 pub(crate) use self::marker::Marker;
-pub(crate) use self::results::write_atomically;
 use self::results::{Record, Results};
 use self::roster::{Roster, Shard, Student};
 pub(crate) use self::submission::Submission;
@@ -161,7 +159,7 @@ impl Command {
             records.len() - ungraded
         ));
         if self.shard.is_none() {
-            write_atomically(
+            atomic::write(
                 &self.gradebook(),
                 &gradebook::csv(&course.assignments, records)?,
             )?;

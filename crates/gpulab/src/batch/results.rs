@@ -1,13 +1,12 @@
 //! The folder of results. Every file appears whole or not at all, so a kill loses nothing.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use gpu_common::{atomic, text};
 use grader::report::Report;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 const FORMAT: u32 = 1;
 
@@ -51,8 +50,8 @@ impl Results {
     pub(super) fn seed(&self, fresh: u32) -> Result<u32> {
         let file = self.0.join("seed.txt");
         // Shards race for this, and all but one lose.
-        _ = staged(&file, format!("{fresh}\n").as_bytes())?.persist_noclobber(&file);
-        let seed = gpu_common::text::read(&file, 64)
+        atomic::write_if_first(&file, format!("{fresh}\n").as_bytes())?;
+        let seed = text::read(&file, 64)
             .ok()
             .and_then(|text| text.trim().parse().ok());
         seed.with_context(|| format!("{} must hold one number; mend or delete it", file.display()))
@@ -66,7 +65,7 @@ impl Results {
 
     /// The student's record, if there is one for exactly this `digest`.
     pub(super) fn record(&self, student: &str, digest: &str) -> Option<Record> {
-        let text = gpu_common::text::decode(&fs::read(self.student_file(student, "json")).ok()?);
+        let text = text::decode(&fs::read(self.student_file(student, "json")).ok()?);
         serde_json::from_str(&text)
             .ok()
             .filter(|record: &Record| record.digest == digest)
@@ -74,33 +73,9 @@ impl Results {
 
     /// The page goes first, since the record is what says that a student is done.
     pub(super) fn save(&self, record: &Record, page: &str) -> Result<()> {
-        write_atomically(&self.student_file(&record.student, "html"), page.as_bytes())?;
-        write_atomically(
-            &self.student_file(&record.student, "json"),
-            &serde_json::to_vec_pretty(record)?,
-        )
+        atomic::write(&self.student_file(&record.student, "html"), page.as_bytes())?;
+        let json = serde_json::to_vec_pretty(record)?;
+        atomic::write(&self.student_file(&record.student, "json"), &json)?;
+        Ok(())
     }
-}
-
-pub(crate) fn write_atomically(file: &Path, contents: &[u8]) -> Result<()> {
-    staged(file, contents)?
-        .persist(file)
-        .with_context(|| format!("cannot write {}", file.display()))?;
-    Ok(())
-}
-
-/// A hidden file beside `file`, with `contents` safely on disk.
-fn staged(file: &Path, contents: &[u8]) -> Result<NamedTempFile> {
-    let write = || {
-        let folder = file
-            .parent()
-            .filter(|it| !it.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        // Made as any other file is, since tempfile's own are readable by their owner alone.
-        let mut staged =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        staged.write_all(contents)?;
-        staged.as_file().sync_all().map(|()| staged)
-    };
-    write().with_context(|| format!("cannot write {}", file.display()))
 }

@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use exercise::cli::Flags;
+use gpu_common::atomic;
 use grader::report::{Replay, explain, score_tables};
 use grader::{Assignment, Outcome};
 use serde_json::{Value, json};
 
-use crate::batch::{Marker, Submission, write_atomically};
+use crate::batch::{Marker, Submission};
 use crate::course::CourseFlag;
 
 #[derive(Args)]
@@ -55,7 +56,8 @@ impl Command {
         let mut tests: Vec<Value> = assignments.iter().map(|it| ungraded(it, &reason)).collect();
         let save = |tests: &[Value]| {
             let results = json!({ "execution_time": start.elapsed().as_secs(), "output": basis, "output_format": "text", "score": total(tests), "tests": tests });
-            write_atomically(&self.results, &serde_json::to_vec_pretty(&results)?)
+            atomic::write(&self.results, &serde_json::to_vec_pretty(&results)?)?;
+            anyhow::Ok(())
         };
         save(&tests)?;
         let Ok(submission) = submission else {

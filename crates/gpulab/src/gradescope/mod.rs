@@ -10,9 +10,9 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use clap::Args;
 use exercise::cli::Flags;
+use gpu_common::atomic;
 use zip::write::SimpleFileOptions;
 
-use crate::batch::write_atomically;
 use crate::course::CourseFlag;
 
 #[derive(Args)]
@@ -51,7 +51,7 @@ impl Command {
             zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
             zip.write_all(contents)?;
         }
-        write_atomically(&self.file, zip.finish()?.get_ref())?;
+        atomic::write(&self.file, zip.finish()?.get_ref())?;
         self.flags.say(format_args!(
             "Wrote {}. Upload it under Configure Autograder.",
             self.file.display()
