@@ -29,28 +29,24 @@ impl Device {
         Compiler::allow_card(CompilerKind::chosen())?;
         let card = Card::open()?;
         Compiler::allow_card(Some(Compiler::get()?.kind()))?;
-        Ok(Self {
-            backend: Rc::new(card),
-            stopwatch: Rc::default(),
-            host_log: Rc::default(),
-        })
+        Ok(Self::on(card))
     }
 
     /// Makes a fresh simulator.
     pub fn simulator(simulation: Simulation) -> Self {
-        Self {
-            backend: Rc::new(Simulator::new(simulation)),
-            stopwatch: Rc::default(),
-            host_log: Rc::default(),
-        }
+        Self::on(Simulator::new(simulation))
     }
 
     /// Makes a simulator that finds out what a run would ask of `card`: see [`Self::take_demands`].
     pub fn surveyor(card: &CardProfile, simulation: Simulation) -> Self {
+        Self::on(Simulator::surveying(card, simulation))
+    }
+
+    fn on(backend: impl Backend + 'static) -> Self {
         Self {
-            backend: Rc::new(Simulator::surveying(card, simulation)),
-            host_log: Rc::default(),
+            backend: Rc::new(backend),
             stopwatch: Rc::default(),
+            host_log: Rc::default(),
         }
     }
 
@@ -113,7 +109,7 @@ impl Device {
 
     /// Copies a result to the host. An uninitialised value that reached it becomes a finding.
     pub fn read_output<T: Pod>(&self, from: Slice<T>) -> Result<Vec<T>> {
-        self.backend.judge_output(from.cast())?;
+        self.judge_output(from)?;
         self.read(from)
     }
 

@@ -29,9 +29,7 @@ pub struct Module {
 impl Module {
     pub(crate) fn load(device: &Device, source: &Source) -> Result<Self> {
         let compiled = compile(source, device.backend.target())?;
-        let program = ptx::parse(&compiled.ptx).map(Arc::new).map_err(|error| {
-            Error::Unsupported(format!("the compiler's PTX cannot be read: {error}"))
-        })?;
+        let program = Arc::new(compiled.program()?);
         host::check_kernels(&program, source)?;
         Ok(Self {
             device: device.clone(),

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use crate::text;
+use simt::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID};
 
-const MAX_THREADS: u64 = 1024;
-const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
-const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+use crate::text;
 
 /// Extents along x, y and z. It converts from `x`, `(x, y)` and `(x, y, z)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +89,7 @@ impl Shape {
     /// Checks the limits that all cards share, and says which one is broken.
     pub(crate) fn check(&self) -> Result<(), String> {
         let threads = self.block.volume();
-        if !(1..=MAX_THREADS).contains(&threads) {
+        if !(1..=MAX_BLOCK_THREADS.into()).contains(&threads) {
             let threads = text::count(threads);
             return Err(format!(
                 "a block of {} has {threads} threads, and it must have from 1 to 1,024",

@@ -31,7 +31,7 @@ impl KernelUsage {
     /// Compiles `source` for a compute capability, 90 for 9.0, and lists its kernels.
     pub fn all_in(source: &Source, capability: u32) -> Result<Vec<Self>> {
         if let Compiler::Clang(_) = Compiler::get()? {
-            let program = parse(&compile(source, Target::Optimized)?.ptx)?;
+            let program = compile(source, Target::Optimized)?.program()?;
             let usage = |(id, kernel)| Self {
                 shared_bytes: program
                     .static_shared_size(id)
@@ -47,7 +47,7 @@ impl KernelUsage {
             let afresh = source.clone().with_option("--no-cache");
             compiled = compile(&afresh, Target::Card(capability))?;
         }
-        let program = parse(&compiled.ptx)?;
+        let program = compiled.program()?;
         let usage = |(_, kernel)| Self::read(kernel, &compiled.log);
         program.kernels().map(usage).collect()
     }
@@ -82,11 +82,6 @@ impl KernelUsage {
             ..Self::declared(kernel)
         })
     }
-}
-
-fn parse(ptx: &str) -> Result<ptx::Module> {
-    ptx::parse(ptx)
-        .map_err(|error| Error::Unsupported(format!("the compiler's PTX cannot be read: {error}")))
 }
 
 fn number_before(unit: &str, text: &str) -> Option<u32> {

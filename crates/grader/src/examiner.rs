@@ -10,7 +10,7 @@ use gpu_common::model::CardProfile;
 use gpu_common::{Compiler, Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::worker::{Reply, Request, Subject, Supervisor};
+use crate::worker::{Reply, Request, Subject, Supervisor, wrong_reply};
 use crate::{Assignment, Checked, Outcome, Policy, Row, estimated, marks, profile, timed};
 
 /// Checks and grades solutions. Each problem gets a worker process of its own.
@@ -337,9 +337,7 @@ impl<'a> Sitting<'a> {
             seed,
         })? {
             Reply::Checked(verdict) => Ok(verdict),
-            _ => Err(Error::Setup(
-                "a worker answered the wrong question".to_owned(),
-            )),
+            _ => Err(wrong_reply()),
         }
     }
 

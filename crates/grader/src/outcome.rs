@@ -84,6 +84,11 @@ impl Row {
         }
     }
 
+    /// Whether its score rests on an estimated time.
+    pub(crate) fn has_estimated_score(&self) -> bool {
+        self.estimated && self.ms.is_some()
+    }
+
     /// Whether any points hang on this row.
     pub(crate) fn is_scored(&self) -> bool {
         self.max_score.is_some_and(|points| points > 0.0)

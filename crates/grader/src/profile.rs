@@ -4,11 +4,11 @@ use exercise::{
     Breakdown, Entry, Estimation, Forecast, NoEstimate, Selection, Status, Verdict, miniature_name,
 };
 use gpu_common::model::{CardProfile, Demand, KernelEstimate};
-use gpu_common::{Counters, Error, LaunchProfile, Result, Source, text};
+use gpu_common::{Counters, LaunchProfile, Result, Source, text};
 use serde::{Deserialize, Serialize};
 
 use crate::examiner::{Sitting, is_fit_for_a_card};
-use crate::worker::{Reply, Request};
+use crate::worker::{Reply, Request, wrong_reply};
 use crate::{Assignment, Examiner, Outcome, Scope};
 
 /// One solution on one case.
@@ -200,9 +200,7 @@ fn survey(
 /// Why a worker gave a verdict in place of what it was asked for.
 fn reason_of(reply: Reply) -> Result<String> {
     let Reply::Checked(verdict) = reply else {
-        return Err(Error::Setup(
-            "a worker answered the wrong question".to_owned(),
-        ));
+        return Err(wrong_reply());
     };
     let reason = verdict.errors().next().map(|error| error.message.clone());
     Ok(reason.unwrap_or_else(|| verdict.status.to_string()))

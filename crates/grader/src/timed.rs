@@ -4,7 +4,7 @@ use exercise::{Entry, Measurement, Plan, REFERENCE, Status, TUNED, Timing, Verdi
 use gpu_common::{Clock, Diagnostic, Error, Result};
 
 use crate::examiner::Sitting;
-use crate::worker::{Reply, Request};
+use crate::worker::{Reply, Request, wrong_reply};
 
 /// Two medians of one kernel differ by about this much, however steady its runs look.
 const LEAST_NOISE: f64 = 0.02;
@@ -144,9 +144,7 @@ fn time(
     })? {
         Reply::Timed(measurement) => Ok(Ok(measurement)),
         Reply::Checked(verdict) => Ok(Err(verdict)),
-        _ => Err(Error::Setup(
-            "a worker answered the wrong question".to_owned(),
-        )),
+        _ => Err(wrong_reply()),
     }
 }
 

@@ -105,10 +105,7 @@ impl Loaded {
                 "`{name}` takes arguments of {wanted:?} bytes, and was given {given:?}"
             )));
         }
-        let size = function
-            .params
-            .last()
-            .map_or(0, |last| last.offset + last.size);
+        let size = function.parameter_bytes();
         let mut buffer = Buffer::new(Name::variable("the arguments", None), size, false);
         for (param, bytes) in function.params.iter().zip(arguments) {
             buffer.write(param.offset, bytes);

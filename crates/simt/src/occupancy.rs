@@ -14,10 +14,10 @@
 
 use std::fmt;
 
+pub use crate::limits::MAX_BLOCK_THREADS;
+
 const WARP_SIZE: u32 = 32;
 const KIB: u32 = 1024;
-/// The most threads that a block can have.
-pub const MAX_BLOCK_THREADS: u32 = 1024;
 /// The most registers that a thread can have.
 pub const MAX_THREAD_REGISTERS: u32 = 255;
 

@@ -39,6 +39,15 @@ pub struct Compiled {
     pub log: String,
 }
 
+impl Compiled {
+    /// Its PTX, as a typed program.
+    pub(crate) fn program(&self) -> Result<ptx::Module> {
+        ptx::parse(&self.ptx).map_err(|error| {
+            Error::Unsupported(format!("the compiler's PTX cannot be read: {error}"))
+        })
+    }
+}
+
 /// What the compiler made of a program.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Output {

@@ -32,8 +32,8 @@ impl HostProgram {
         let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
             return Ok(None);
         };
-        let ptx = match compile(&with_entry(source, wanted), Target::Debug) {
-            Ok(compiled) => compiled.ptx,
+        let mut module = match compile(&with_entry(source, wanted), Target::Debug) {
+            Ok(compiled) => compiled.program()?,
             Err(Error::Compile(errors)) if is_in_entry(&errors) => {
                 let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));
                 return if is_left_out {
@@ -44,9 +44,6 @@ impl HostProgram {
             }
             Err(error) => return Err(error),
         };
-        let mut module = ptx::parse(&ptx).map_err(|error| {
-            Error::Unsupported(format!("the compiler's PTX cannot be read: {error}"))
-        })?;
         super::stubs::mark_functions(&mut module, ENTRY);
         let is_only_declared =
             |it: &ptx::Function| !it.is_defined && it.source_name() == wanted.name();

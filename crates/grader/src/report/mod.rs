@@ -53,9 +53,7 @@ impl Report {
 
     /// Whether any of the score rests on an estimated time.
     pub fn is_estimated(&self) -> bool {
-        self.rows
-            .iter()
-            .any(|row| row.estimated && row.ms.is_some())
+        self.rows.iter().any(Row::has_estimated_score)
     }
 
     /// The scored rows, as the course's scripts print them after their `GRADING_TOKEN`.

@@ -55,7 +55,7 @@ pub(super) fn cells(outcomes: &[Outcome]) -> Builder {
             name.clone(),
             time(row, row.ref_ms),
             own_time(row),
-            marked(row.estimated && row.ms.is_some(), points(row.score)),
+            marked(row.has_estimated_score(), points(row.score)),
         ];
         let distances =
             [row.tuned_ms, row.floor_ms].map(|other| marked(row.estimated, ratio(row.ms, other)));
@@ -69,10 +69,7 @@ pub(super) fn cells(outcomes: &[Outcome]) -> Builder {
         rows.iter().map(|row| row.score).sum(),
         rows.iter().map(|row| row.max_score).sum(),
     );
-    let total = marked(
-        rows.iter().any(|row| row.estimated && row.ms.is_some()),
-        total,
-    );
+    let total = marked(rows.iter().any(|row| row.has_estimated_score()), total);
     table.push_record(["", "", "Total score:", &total]);
     table
 }

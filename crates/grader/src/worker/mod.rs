@@ -10,6 +10,7 @@ mod supervise;
 use std::path::PathBuf;
 
 use exercise::{Breakdown, Entry, Estimation, Forecast, Measurement, Plan, Verdict};
+use gpu_common::Error;
 use serde::{Deserialize, Serialize};
 
 use crate::Survey;
@@ -91,4 +92,9 @@ pub(crate) enum Reply {
     Surveyed(Result<Survey, String>),
     BrokenDown(Breakdown),
     SetupError(String),
+}
+
+/// The error for a reply that does not go with its request.
+pub(crate) fn wrong_reply() -> Error {
+    Error::Setup("a worker answered the wrong question".to_owned())
 }

@@ -138,6 +138,11 @@ impl Function {
         names::qualified(&self.name)
     }
 
+    /// The bytes that its parameters take in the parameter frame.
+    pub fn parameter_bytes(&self) -> u32 {
+        self.params.last().map_or(0, |last| last.offset + last.size)
+    }
+
     /// The first thing in the body that has no typed form, by name, with its instruction.
     pub fn first_unsupported(&self) -> Option<(&str, &Instruction)> {
         self.body

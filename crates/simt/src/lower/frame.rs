@@ -63,7 +63,7 @@ impl Frame<'_> {
 
     /// Whether `offset` in the parameter frame is among the launch's arguments.
     pub(super) fn is_argument(&self, offset: u32) -> bool {
-        self.is_entry && offset < parameter_bytes(self.function)
+        self.is_entry && offset < self.function.parameter_bytes()
     }
 }
 
@@ -150,13 +150,6 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn parameter_bytes(function: &Function) -> u32 {
-    function
-        .params
-        .last()
-        .map_or(0, |last| last.offset + last.size)
-}
-
 /// How many bytes of parameters a function must keep in memory, as it takes the address of one.
 pub(super) fn spilled_bytes(function: &Function) -> u32 {
     let is_address = |operand: &Operand| matches!(operand, Operand::Param(_));
@@ -169,7 +162,7 @@ pub(super) fn spilled_bytes(function: &Function) -> u32 {
             _ => false,
         });
     if takes_address && !function.is_kernel {
-        parameter_bytes(function).next_multiple_of(4)
+        function.parameter_bytes().next_multiple_of(4)
     } else {
         0
     }
