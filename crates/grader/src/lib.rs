@@ -12,6 +12,7 @@ mod outcome;
 mod profile;
 pub mod report;
 mod scoring;
+mod survey;
 mod timed;
 pub mod worker;
 
@@ -19,5 +20,6 @@ pub use assignment::{Assignment, Layout, Policy};
 pub use course::{Course, Mistake};
 pub use examiner::{Examiner, Scope};
 pub use outcome::{Checked, Outcome, Row};
-pub use profile::{KernelSurvey, Profile, Survey, line_work, typical_case};
+pub use profile::{Profile, line_work, typical_case};
 pub use scoring::Rule;
+pub use survey::{KernelSurvey, Survey};
