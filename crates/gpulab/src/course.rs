@@ -1,14 +1,8 @@
 //! The one list of problems, in the order in which they are taught.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result, anyhow, bail};
-use clap::Args;
-use exercise::cli::Flags;
+use anyhow::{Result, bail};
 use gpu_common::text;
-use grader::{Assignment, Course, Layout, Mistake, Rule};
-
-const MAX_FILE_BYTES: u64 = 1 << 20;
+use grader::{Assignment, Layout, Rule};
 
 pub(crate) fn all() -> Vec<Assignment> {
     let array = |title| Layout {
@@ -44,36 +38,6 @@ pub(crate) fn all() -> Vec<Assignment> {
         ),
         Assignment::new(&render::Render, Rule::RENDER, scenes),
     ]
-}
-
-/// The flag that names an instructor's changes to the course.
-#[derive(Args)]
-pub(crate) struct CourseFlag {
-    /// The course's settings [default: the course.toml beside the kernels folder, if any]
-    #[arg(long, value_name = "FILE")]
-    pub(crate) course: Option<PathBuf>,
-}
-
-impl CourseFlag {
-    pub(crate) fn file(&self, flags: &Flags) -> Result<Option<PathBuf>> {
-        let beside = flags.kernels_folder()?.with_file_name("course.toml");
-        Ok(self
-            .course
-            .clone()
-            .or_else(|| beside.exists().then_some(beside)))
-    }
-
-    pub(crate) fn load(&self, flags: &Flags) -> Result<Course> {
-        let usual = Course::usual(all());
-        let Some(file) = self.file(flags)? else {
-            return Ok(usual);
-        };
-        let toml = text::read(&file, MAX_FILE_BYTES)
-            .with_context(|| format!("cannot read {}", file.display()))?;
-        usual
-            .changed_by(&toml)
-            .map_err(|Mistake { line, message }| anyhow!("{}:{line}: {message}", file.display()))
-    }
 }
 
 /// Keeps the problems that `names` pick, or all of them if there are no names.

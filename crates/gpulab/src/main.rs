@@ -7,6 +7,7 @@ mod batch;
 mod calibrate;
 mod check;
 mod course;
+mod course_flag;
 mod doctor;
 mod grade;
 mod gradescope;

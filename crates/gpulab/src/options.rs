@@ -12,7 +12,8 @@ use gpu_common::CompilerKind;
 use grader::report::{Replay, explain};
 use grader::{Assignment, Examiner, Outcome};
 
-use crate::course::{self, CourseFlag};
+use crate::course;
+use crate::course_flag::CourseFlag;
 
 /// Where pictures of wrong images go, within the current folder.
 const PICTURES: &str = "gpulab-out";

@@ -1,9 +1,12 @@
 //! `gpulab batch`: grades a folder of submissions, and can be stopped and started at will.
 
 mod gradebook;
+mod grading;
 mod marker;
+mod names;
 mod results;
 mod roster;
+mod shard;
 mod slurm;
 mod submission;
 
@@ -17,16 +20,15 @@ use clap::{Args, ValueEnum};
 use exercise::STUDENT;
 use exercise::cli::{Flags, WRONG};
 use gpu_common::{Compiler, atomic, text};
-use grader::report::{Replay, fraction, html};
-use grader::{Course, Outcome};
-use rayon::prelude::*;
+use grader::Course;
 
+use self::grading::Batch;
 pub(crate) use self::marker::Marker;
 use self::results::{Record, Results};
-use self::roster::{Roster, Shard, Student};
+use self::roster::{Roster, Student};
+use self::shard::Shard;
 pub(crate) use self::submission::Submission;
-use crate::course::CourseFlag;
-use crate::options::command_name;
+use crate::course_flag::CourseFlag;
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -92,12 +94,7 @@ impl Command {
             return self.submit(shards, seed);
         }
 
-        let batch = Batch {
-            settings: settings(&course, seed),
-            course,
-            results,
-            flags: &self.flags,
-        };
+        let batch = Batch::new(course, seed, results, &self.flags);
         let is_ours = |position| self.shard.is_none_or(|shard| shard.holds(position));
         let students: Vec<&Student> = (0..)
             .zip(&roster.students)
@@ -184,121 +181,5 @@ impl Command {
 
     fn gradebook(&self) -> PathBuf {
         self.out.join("gradebook.csv")
-    }
-}
-
-/// Everything besides a submission's own files that decides its marks, but for the device and the compiler.
-fn settings(course: &Course, seed: u32) -> String {
-    let problems: Vec<_> = course
-        .assignments
-        .iter()
-        .map(|it| (it.name(), &it.cases, it.rule))
-        .collect();
-    format!(
-        "{} {seed} {problems:?} {:?} {}",
-        env!("CARGO_PKG_VERSION"),
-        course.policy,
-        course.count_estimates
-    )
-}
-
-/// The page to give back to a student.
-fn page(marker: &Marker, student: &Student, outcomes: &Result<Vec<Outcome>>) -> String {
-    let title = format!("Grade: {}", student.name);
-    let replay = Replay {
-        command: command_name(),
-        seed: marker.examiner.seed,
-        flags: Vec::new(),
-    };
-    match outcomes {
-        Ok(outcomes) => html::grade_page(&title, &marker.examiner, outcomes, &replay),
-        Err(why) => html::ungraded_page(&title, &format!("{why:#}")),
-    }
-}
-
-struct Batch<'a> {
-    course: Course,
-    settings: String,
-    results: Results,
-    flags: &'a Flags,
-}
-
-impl Batch<'_> {
-    fn grade_all(
-        &self,
-        marker: &Marker,
-        students: &[&Student],
-        jobs: NonZeroUsize,
-    ) -> Result<Vec<Record>> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs.get())
-            .build()?;
-        pool.install(|| {
-            students
-                .par_iter()
-                .with_max_len(1)
-                .map(|student| self.grade(marker, student))
-                .collect()
-        })
-    }
-
-    /// Grades one student, unless that has been done for these very files and on this device.
-    fn grade(&self, marker: &Marker, student: &Student) -> Result<Record> {
-        let (submission, digest) = self.read(student);
-        let is_done = |record: &Record| {
-            record
-                .report
-                .as_ref()
-                .is_some_and(|it| it.device == marker.examiner.device_name())
-        };
-        if let Some(record) = self.results.record(&student.name, &digest).filter(is_done) {
-            return Ok(record);
-        }
-
-        let outcomes: Result<Vec<_>> = submission.and_then(|it| {
-            self.course
-                .assignments
-                .iter()
-                .map(|problem| marker.grade(problem, &it))
-                .collect()
-        });
-        let report = outcomes
-            .as_ref()
-            .map(|outcomes| marker.report(outcomes))
-            .map_err(|error| format!("{error:#}"));
-        let mark = report.as_ref().map_or_else(
-            |why| format!("ungraded: {why}"),
-            |it| fraction(it.score, it.max_score),
-        );
-        let record = Record::new(&student.name, &digest, report);
-        self.results
-            .save(&record, &page(marker, student, &outcomes))?;
-        self.flags
-            .say(text::printable(&format!("{}: {mark}", student.name)));
-        Ok(record)
-    }
-
-    /// What is on record for the student's present files.
-    fn recorded(&self, student: &Student) -> Record {
-        let digest = self.read(student).1;
-        let pending = || {
-            Record::new(
-                &student.name,
-                &digest,
-                Err("not graded yet, run the batch again".to_owned()),
-            )
-        };
-        self.results
-            .record(&student.name, &digest)
-            .unwrap_or_else(pending)
-    }
-
-    fn read(&self, student: &Student) -> (Result<Submission>, String) {
-        let submission = Submission::read(&student.places, self.course.max_submission_bytes);
-        let digest = submission
-            .as_ref()
-            .map(|it| it.digest(&self.settings))
-            .unwrap_or_default();
-        (submission, digest)
     }
 }

@@ -15,7 +15,7 @@ use grader::{Assignment, Outcome};
 use serde_json::{Value, json};
 
 use crate::batch::{Marker, Submission};
-use crate::course::CourseFlag;
+use crate::course_flag::CourseFlag;
 
 #[derive(Args)]
 pub(crate) struct Command {

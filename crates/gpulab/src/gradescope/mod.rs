@@ -13,7 +13,7 @@ use exercise::cli::Flags;
 use gpu_common::atomic;
 use zip::write::SimpleFileOptions;
 
-use crate::course::CourseFlag;
+use crate::course_flag::CourseFlag;
 
 #[derive(Args)]
 pub(crate) struct Command {

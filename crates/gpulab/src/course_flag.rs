@@ -1,0 +1,43 @@
+//! The `--course` flag: finds an instructor's `course.toml`, and reads it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use exercise::cli::Flags;
+use gpu_common::text;
+use grader::{Course, Mistake};
+
+use crate::course;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// The flag that names an instructor's changes to the course.
+#[derive(Args)]
+pub(crate) struct CourseFlag {
+    /// The course's settings [default: the course.toml beside the kernels folder, if any]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) course: Option<PathBuf>,
+}
+
+impl CourseFlag {
+    pub(crate) fn file(&self, flags: &Flags) -> Result<Option<PathBuf>> {
+        let beside = flags.kernels_folder()?.with_file_name("course.toml");
+        Ok(self
+            .course
+            .clone()
+            .or_else(|| beside.exists().then_some(beside)))
+    }
+
+    pub(crate) fn load(&self, flags: &Flags) -> Result<Course> {
+        let usual = Course::usual(course::all());
+        let Some(file) = self.file(flags)? else {
+            return Ok(usual);
+        };
+        let toml = text::read(&file, MAX_FILE_BYTES)
+            .with_context(|| format!("cannot read {}", file.display()))?;
+        usual
+            .changed_by(&toml)
+            .map_err(|Mistake { line, message }| anyhow!("{}:{line}: {message}", file.display()))
+    }
+}
