@@ -3,8 +3,10 @@
 //! Everything that the two have in common, such as checking a launch, lives above this trait.
 
 mod card;
+mod simulation;
 mod simulator;
 mod surveying;
+mod translate;
 
 use std::cell::{RefCell, RefMut};
 use std::ops::{DerefMut, Range};
@@ -12,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use card::Card;
-pub use simulator::Simulation;
+pub use simulation::Simulation;
 pub(crate) use simulator::Simulator;
 pub use surveying::Surveyed;
 

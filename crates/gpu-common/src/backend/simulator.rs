@@ -7,50 +7,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use simt::model::{CardProfile, Coverage, Demand};
-use simt::{Checks, LaunchError, Machine, MemoryError};
+use simt::{Machine, MemoryError};
 
 use super::surveying::{Queued, Surveyed, Surveying};
+use super::translate::{diagnostic, launch_error, memory_error};
 use super::{Backend, Code, Event, HostBlock, Properties, Stream};
-use crate::{Argument, Diagnostic, Error, HostMemory, LaunchProfile, POISON, Place, Result};
-use crate::{Severity, Shape, Slice, Source, Target, text};
-
-/// How the simulator runs a program, and what it watches for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Simulation {
-    optimized: bool,
-    checks: Checks,
-    counters: bool,
-    instruction_budget: u64,
-}
-
-impl Simulation {
-    /// Every check, on unoptimised PTX, because the optimiser hides bugs.
-    pub const CHECKED: Self = Self {
-        optimized: false,
-        checks: Checks::All,
-        counters: false,
-        instruction_budget: 2_000_000_000,
-    };
-    /// Bounds checks alone, on optimised PTX: the fastest way to get a result.
-    pub const FAST: Self = Self {
-        optimized: true,
-        checks: Checks::Bounds,
-        ..Self::CHECKED
-    };
-    /// Counters and bounds checks, on optimised PTX.
-    pub const COUNTED: Self = Self {
-        counters: true,
-        ..Self::FAST
-    };
-
-    /// Stops with a `timeout` finding after this many warp instructions, over all launches.
-    pub const fn with_budget(self, instruction_budget: u64) -> Self {
-        Self {
-            instruction_budget,
-            ..self
-        }
-    }
-}
+use crate::{
+    Argument, Diagnostic, HostMemory, LaunchProfile, POISON, Result, Shape, Simulation, Slice,
+    Source, Target,
+};
 
 const MEMORY_BYTES: u64 = 2 << 30;
 
@@ -323,61 +288,5 @@ impl Code for Loaded {
     fn reset_variables(&self) -> Result<()> {
         let machine = &mut self.state.borrow_mut().machine;
         machine.reset_variables(self.id).map_err(memory_error)
-    }
-}
-
-pub(super) fn launch_error(error: LaunchError, source: &Source) -> Error {
-    match error {
-        LaunchError::Invalid(reason) => Error::Launch(reason),
-        LaunchError::Stopped(_) => Error::Stopped,
-        LaunchError::Unsupported { name, file, line } => {
-            let file = source.place(&file, line).file;
-            Error::Unsupported(format!(
-                "the simulator cannot run `{name}`, at {file}:{line}; that needs a card"
-            ))
-        }
-    }
-}
-
-fn memory_error(error: MemoryError) -> Error {
-    let (label, needed, available) = match error {
-        MemoryError::TooLarge { label, bytes } => (label, bytes, simt::MAX_BUFFER_BYTES),
-        MemoryError::OutOfMemory {
-            label, bytes, left, ..
-        } => (label, bytes, left),
-        other => return Error::Launch(other.to_string()),
-    };
-    Error::OutOfMemory {
-        label,
-        needed,
-        available,
-    }
-}
-
-fn diagnostic(finding: simt::Finding, source: &Source) -> Diagnostic {
-    let related = finding
-        .related
-        .into_iter()
-        .map(|other| (other.file, other.line, other.label));
-    let lines = [(finding.file, finding.line, finding.label)]
-        .into_iter()
-        .chain(related);
-    let places = lines.filter(|(_, line, _)| *line > 0);
-    let repeats =
-        (finding.repeats > 0).then(|| format!("{} more like it", text::count(finding.repeats)));
-    Diagnostic {
-        severity: match finding.severity {
-            simt::Severity::Error => Severity::Error,
-            simt::Severity::Warning => Severity::Warning,
-        },
-        kind: finding.kind.to_string(),
-        message: finding.message,
-        places: places
-            .map(|(file, line, label)| Place {
-                label,
-                ..source.place(&file, line)
-            })
-            .collect(),
-        notes: repeats.into_iter().collect(),
     }
 }

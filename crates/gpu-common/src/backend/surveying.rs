@@ -9,7 +9,7 @@ use std::rc::Rc;
 use simt::model::{CardProfile, Coverage, Demand, Survey};
 use simt::{Machine, ModuleId};
 
-use super::simulator::launch_error;
+use super::translate::launch_error;
 use crate::{KernelUsage, Result, Source};
 
 /// What a run asked of a card, from [`Device::take_demands`](crate::Device::take_demands).

@@ -2,7 +2,7 @@
 
 mod cache;
 mod compiler;
-mod log;
+mod failure;
 mod prebuilt;
 
 pub use cache::cache_folder;
@@ -10,7 +10,7 @@ pub use compiler::{Compiler, CompilerKind};
 pub(crate) use prebuilt::Prebuilt;
 pub use prebuilt::prebuild;
 
-use crate::{Clang, Diagnostic, Error, Result, Source, clang, host};
+use crate::{Clang, Diagnostic, Error, Result, Source, clang, host, nvrtc};
 
 pub(crate) const PRELUDE_NAME: &str = "gpulab-std/prelude.h";
 pub(crate) const PRELUDE: &str = include_str!("prelude.h");
@@ -72,7 +72,7 @@ pub fn compile(source: &Source, target: Target) -> Result<Compiled> {
         Compiler::Nvrtc(_) => (
             nvrtc_options(source, target),
             [PRELUDE, host::RUNTIME].concat(),
-            log::parse,
+            nvrtc::log::parse,
         ),
         Compiler::Clang(_) => (
             Clang::options(source, target)?,
@@ -97,7 +97,7 @@ pub fn compile(source: &Source, target: Target) -> Result<Compiled> {
             };
             if !output.succeeded() {
                 let diagnostics = parse_log(&output.log, source);
-                return Err(Error::Compile(log::errors(diagnostics, &output.log)));
+                return Err(Error::Compile(failure::explain(diagnostics, &output.log)));
             }
             entry.store(&output);
             output

@@ -18,6 +18,7 @@ mod launch;
 mod log;
 mod memory;
 mod mistake;
+mod misuse;
 mod program;
 mod run;
 mod signature;
@@ -25,7 +26,8 @@ mod stubs;
 
 pub use call::Call;
 pub(crate) use log::HostLog;
-pub(crate) use program::{HostProgram, check_kernels, explain_missing, unused_launches};
+pub(crate) use misuse::{check_kernels, explain_missing, unused_launches};
+pub(crate) use program::HostProgram;
 pub use run::HostRun;
 
 /// Sets apart the compilation that is for the host function.

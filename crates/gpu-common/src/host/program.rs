@@ -6,8 +6,8 @@ use std::sync::Arc;
 use simt::{HostOptions, HostThread, LaunchError};
 
 use super::blocks::Blocks;
-use super::signature::{Signature, line_of_launch};
-use crate::{Diagnostic, Error, Place, Result, Severity, Source, Target, compile};
+use super::signature::Signature;
+use crate::{Diagnostic, Error, Place, Result, Source, Target, compile};
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(super) const INSTRUCTION_BUDGET: u64 = 1_000_000;
@@ -97,7 +97,7 @@ fn with_entry(source: &Source, signature: Signature) -> Source {
     source
 }
 
-fn first_place(source: &Source, find: impl Fn(&str) -> Option<u32>) -> Option<Place> {
+pub(super) fn first_place(source: &Source, find: impl Fn(&str) -> Option<u32>) -> Option<Place> {
     let mut files = source.files.iter();
     files.find_map(|file| Some(source.place(&file.name, find(&file.code)?)))
 }
@@ -107,7 +107,7 @@ fn is_in_entry(errors: &[Diagnostic]) -> bool {
     place.is_some_and(|place| place.file == ENTRY_FILE)
 }
 
-fn says_undefined(error: &Diagnostic, signature: Signature) -> bool {
+pub(super) fn says_undefined(error: &Diagnostic, signature: Signature) -> bool {
     let name = signature.name();
     error.message == format!("identifier \"{name}\" is undefined")
         || error.message == format!("the global scope has no \"{name}\"")
@@ -140,64 +140,4 @@ fn refusal(error: LaunchError, source: &Source, definition: Place) -> Error {
         places: vec![place],
         ..Diagnostic::error("compile", message)
     }])
-}
-
-/// Refuses a kernel that does what only a host function may.
-pub(crate) fn check_kernels(program: &ptx::Module, source: &Source) -> Result<()> {
-    let is_for_the_host = |id: ptx::FunctionId| {
-        let ptx::Function {
-            name, is_defined, ..
-        } = program.function(id);
-        !is_defined && (name.starts_with("gpulab_") || name == "cudaLaunchDeviceV2")
-    };
-    let mut kernels = program.kernels();
-    let Some((_, kernel)) = kernels.find(|(id, _)| {
-        program
-            .reachable_functions(*id)
-            .into_iter()
-            .any(is_for_the_host)
-    }) else {
-        return Ok(());
-    };
-    let message = format!(
-        "the kernel `{}` makes a launch, or calls the CUDA runtime or `exit`; only a host function can",
-        kernel.source_name()
-    );
-    let location = kernel.location.map(|id| program.location(id));
-    let place =
-        location.and_then(|at| Some(source.place(program.files.get(at.file as usize)?, at.line)));
-    Err(Error::Compile(vec![Diagnostic {
-        places: place.into_iter().collect(),
-        ..Diagnostic::error("compile", message)
-    }]))
-}
-
-/// Says what to write, if the program calls one of these host functions and does not define it.
-pub(crate) fn explain_missing(mut error: Error, signatures: &[&str]) -> Error {
-    if let Error::Compile(diagnostics) = &mut error {
-        for diagnostic in diagnostics {
-            let missing = signatures
-                .iter()
-                .find(|it| says_undefined(diagnostic, Signature(it)));
-            diagnostic.notes.extend(missing.map(|signature| {
-                format!(
-                    "a host function can call only what you wrote, not the given launch code: \
-                     define `{signature}` in that problem's file, and #include the file here"
-                )
-            }));
-        }
-    }
-    error
-}
-
-/// Warns of launches that will never run, most likely because the function's name is misspelt.
-pub(crate) fn unused_launches(source: &Source, signature: &str) -> Option<Diagnostic> {
-    let message = format!(
-        "the file does not define `{signature}`, so the given launch code runs and this launch does not"
-    );
-    Some(Diagnostic {
-        severity: Severity::Warning,
-        places: vec![first_place(source, line_of_launch)?],
-        ..Diagnostic::error("host", message)
-    })
 }

@@ -6,6 +6,7 @@
 
 mod fetch;
 mod locate;
+pub(crate) mod log;
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};

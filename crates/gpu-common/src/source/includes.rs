@@ -16,56 +16,6 @@ const STANDARD_HEADERS: &str = "algorithm assert.h cassert cfloat climits cmath 
     math.h math_constants.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h sys/types.h \
     utility vector_functions.h vector_types.h CycleTimer.h";
 
-const NO_LIBRARIES: &str = "Thrust, CUB and the C++ containers are not offered; use your own \
-    kernels, arrays from cudaMalloc or malloc, and the block scan in block_scan.cuh";
-const NO_GROUPS: &str =
-    "cooperative groups are not offered; use __syncthreads, __syncwarp and the _sync shuffles";
-const NO_STREAMS_OR_CLOCKS: &str = "C++ streams and the system's clocks are not offered; print with printf, and time with CUDA events";
-
-/// What is not offered, with its headers and the names that it would bring into `std`.
-const MISSING: [(&str, &str, &str); 3] = [
-    (NO_GROUPS, "cooperative_groups.h", ""),
-    (
-        NO_LIBRARIES,
-        "array bitset deque forward_list list map queue set stack string unordered_map unordered_set vector",
-        "multimap multiset priority_queue",
-    ),
-    (
-        NO_STREAMS_OR_CLOCKS,
-        "chrono ctime fstream iomanip iostream sstream sys/time.h time.h",
-        "cerr cin cout endl ifstream ofstream stringstream",
-    ),
-];
-
-/// The one sentence to say about a line that does not compile, if it includes or mentions a
-/// library that is not offered.
-pub(crate) fn not_offered(line: &str) -> Option<&'static str> {
-    let code = line.split("//").next().unwrap_or_default();
-    let header = find_directive(code).and_then(|start| split_name(&code[start..]));
-    let header = header.map_or("", |(name, _)| name);
-    let mut paths = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != ':');
-    let is_library = |name: &str| ["thrust", "cub"].contains(&name);
-    if header
-        .split_once('/')
-        .is_some_and(|(folder, _)| is_library(folder))
-        || paths
-            .clone()
-            .any(|path| path.contains("::") && path.split("::").any(is_library))
-    {
-        return Some(NO_LIBRARIES);
-    }
-    let sentence_for = |name: &str| {
-        let lists = |names: &str| names.split_whitespace().any(|known| known == name);
-        let missing = MISSING
-            .iter()
-            .find(|(_, headers, others)| lists(headers) || lists(others));
-        missing.map(|(sentence, ..)| *sentence)
-    };
-    sentence_for(header).or_else(|| {
-        paths.find_map(|path| sentence_for(path.strip_prefix("std::")?.split(':').next()?))
-    })
-}
-
 /// Rewrites `text`, keeping its line numbers. `resolve` maps an included name to the compiler's
 /// name for that file, or to the reason why it cannot be had.
 pub(super) fn rewrite(
@@ -84,6 +34,12 @@ pub(super) fn rewrite(
         code.extend(std::iter::repeat_n('\n', physical_lines));
     }
     code.replace('\0', " ")
+}
+
+/// What a line includes, if it is an `#include`.
+pub(crate) fn included_name(line: &str) -> Option<&str> {
+    let (name, _) = split_name(&line[find_directive(line)?..])?;
+    Some(name)
 }
 
 /// Joins lines that end in a backslash, and says how many went into each.
@@ -199,27 +155,6 @@ mod tests {
             rewritten("#inc\\\nlude \"x\"\nint a;"),
             "#error cannot use x: no\n\nint a;\n"
         );
-    }
-
-    #[test]
-    fn libraries_are_known_by_header_and_by_name() {
-        for (line, sentence) in [
-            ("#include <thrust/scan.h>", Some(NO_LIBRARIES)),
-            ("# include <vector>", Some(NO_LIBRARIES)),
-            ("  const std::vector<int>& v", Some(NO_LIBRARIES)),
-            (
-                "using Scan = ::cub::BlockScan<int, 128>;",
-                Some(NO_LIBRARIES),
-            ),
-            (
-                "auto t = std::chrono::steady_clock::now();",
-                Some(NO_STREAMS_OR_CLOCKS),
-            ),
-            ("int vector = cub + std::min(a, b); // std::vector", None),
-            ("#include \"vector.cuh\"", None),
-        ] {
-            assert_eq!(not_offered(line), sentence, "{line}");
-        }
     }
 
     #[test]

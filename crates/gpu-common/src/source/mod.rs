@@ -12,7 +12,7 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
 pub use files::{Files, Folder, MAX_FILE_BYTES, is_source_file};
-pub(crate) use includes::not_offered;
+pub(crate) use includes::included_name;
 
 use crate::compile::Prebuilt;
 use crate::{Diagnostic, Error, Place, Result};

@@ -8,46 +8,9 @@
 //!          ^
 //! ```
 
-use crate::source::not_offered;
-use crate::{Diagnostic, Place, Severity, Source};
+use crate::{Diagnostic, Severity, Source};
 
-/// The diagnostics of a failed compilation, errors first. There is always an error among them.
-pub(super) fn errors(mut diagnostics: Vec<Diagnostic>, log: &str) -> Vec<Diagnostic> {
-    if !diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.push(Diagnostic::error("compile", log.trim()));
-    }
-    diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-    explain_what_is_not_offered(diagnostics)
-}
-
-/// A library that is not there causes a flood of errors, none of which says so.
-fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let errors = diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.is_error());
-    for place in errors.filter_map(|error| error.places.first()) {
-        if let Some(sentence) = not_offered(&place.text) {
-            let places = vec![Place {
-                column: None,
-                ..place.clone()
-            }];
-            return vec![Diagnostic {
-                places,
-                ..Diagnostic::error("compile", sentence)
-            }];
-        }
-    }
-    for Diagnostic { message, notes, .. } in &mut diagnostics {
-        if message.starts_with("identifier \"cuda") && message.ends_with("is undefined") {
-            notes.push(
-                "docs/launches.md lists the part of the CUDA runtime that is offered".to_owned(),
-            );
-        }
-    }
-    diagnostics
-}
-
-pub(super) fn parse(log: &str, source: &Source) -> Vec<Diagnostic> {
+pub(crate) fn parse(log: &str, source: &Source) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     let mut lines = log.lines().peekable();
     while let Some(line) = lines.next() {

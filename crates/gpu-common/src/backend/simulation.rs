@@ -1,0 +1,41 @@
+//! The ways in which the simulator can be asked to run.
+
+use simt::Checks;
+
+/// How the simulator runs a program, and what it watches for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simulation {
+    pub(super) optimized: bool,
+    pub(super) checks: Checks,
+    pub(super) counters: bool,
+    pub(super) instruction_budget: u64,
+}
+
+impl Simulation {
+    /// Every check, on unoptimised PTX, because the optimiser hides bugs.
+    pub const CHECKED: Self = Self {
+        optimized: false,
+        checks: Checks::All,
+        counters: false,
+        instruction_budget: 2_000_000_000,
+    };
+    /// Bounds checks alone, on optimised PTX: the fastest way to get a result.
+    pub const FAST: Self = Self {
+        optimized: true,
+        checks: Checks::Bounds,
+        ..Self::CHECKED
+    };
+    /// Counters and bounds checks, on optimised PTX.
+    pub const COUNTED: Self = Self {
+        counters: true,
+        ..Self::FAST
+    };
+
+    /// Stops with a `timeout` finding after this many warp instructions, over all launches.
+    pub const fn with_budget(self, instruction_budget: u64) -> Self {
+        Self {
+            instruction_budget,
+            ..self
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Explains a failed compilation by either compiler, above all one that wants a library we lack.
+
+use crate::source::included_name;
+use crate::{Diagnostic, Place};
+
+/// The diagnostics of a failed compilation, errors first. There is always an error among them.
+pub(super) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str) -> Vec<Diagnostic> {
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.push(Diagnostic::error("compile", log.trim()));
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+    explain_what_is_not_offered(diagnostics)
+}
+
+/// A library that is not there causes a flood of errors, none of which says so.
+fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let errors = diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error());
+    for place in errors.filter_map(|error| error.places.first()) {
+        if let Some(sentence) = not_offered(&place.text) {
+            let places = vec![Place {
+                column: None,
+                ..place.clone()
+            }];
+            return vec![Diagnostic {
+                places,
+                ..Diagnostic::error("compile", sentence)
+            }];
+        }
+    }
+    for Diagnostic { message, notes, .. } in &mut diagnostics {
+        if message.starts_with("identifier \"cuda") && message.ends_with("is undefined") {
+            notes.push(
+                "docs/launches.md lists the part of the CUDA runtime that is offered".to_owned(),
+            );
+        }
+    }
+    diagnostics
+}
+
+const NO_LIBRARIES: &str = "Thrust, CUB and the C++ containers are not offered; use your own \
+    kernels, arrays from cudaMalloc or malloc, and the block scan in block_scan.cuh";
+const NO_GROUPS: &str =
+    "cooperative groups are not offered; use __syncthreads, __syncwarp and the _sync shuffles";
+const NO_STREAMS_OR_CLOCKS: &str = "C++ streams and the system's clocks are not offered; print with printf, and time with CUDA events";
+
+/// What is not offered, with its headers and the names that it would bring into `std`.
+const MISSING: [(&str, &str, &str); 3] = [
+    (NO_GROUPS, "cooperative_groups.h", ""),
+    (
+        NO_LIBRARIES,
+        "array bitset deque forward_list list map queue set stack string unordered_map unordered_set vector",
+        "multimap multiset priority_queue",
+    ),
+    (
+        NO_STREAMS_OR_CLOCKS,
+        "chrono ctime fstream iomanip iostream sstream sys/time.h time.h",
+        "cerr cin cout endl ifstream ofstream stringstream",
+    ),
+];
+
+/// The one sentence to say about a line that does not compile, if it includes or mentions a
+/// library that is not offered.
+fn not_offered(line: &str) -> Option<&'static str> {
+    let code = line.split("//").next().unwrap_or_default();
+    let header = included_name(code).unwrap_or_default();
+    let mut paths = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != ':');
+    let is_library = |name: &str| ["thrust", "cub"].contains(&name);
+    if header
+        .split_once('/')
+        .is_some_and(|(folder, _)| is_library(folder))
+        || paths
+            .clone()
+            .any(|path| path.contains("::") && path.split("::").any(is_library))
+    {
+        return Some(NO_LIBRARIES);
+    }
+    let sentence_for = |name: &str| {
+        let lists = |names: &str| names.split_whitespace().any(|known| known == name);
+        let missing = MISSING
+            .iter()
+            .find(|(_, headers, others)| lists(headers) || lists(others));
+        missing.map(|(sentence, ..)| *sentence)
+    };
+    sentence_for(header).or_else(|| {
+        paths.find_map(|path| sentence_for(path.strip_prefix("std::")?.split(':').next()?))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn libraries_are_known_by_header_and_by_name() {
+        for (line, sentence) in [
+            ("#include <thrust/scan.h>", Some(NO_LIBRARIES)),
+            ("# include <vector>", Some(NO_LIBRARIES)),
+            ("  const std::vector<int>& v", Some(NO_LIBRARIES)),
+            (
+                "using Scan = ::cub::BlockScan<int, 128>;",
+                Some(NO_LIBRARIES),
+            ),
+            (
+                "auto t = std::chrono::steady_clock::now();",
+                Some(NO_STREAMS_OR_CLOCKS),
+            ),
+            ("int vector = cub + std::min(a, b); // std::vector", None),
+            ("#include \"vector.cuh\"", None),
+        ] {
+            assert_eq!(not_offered(line), sentence, "{line}");
+        }
+    }
+}
