@@ -13,7 +13,7 @@ use crate::module::Loaded;
 use crate::observe::Observer;
 use crate::report::Report;
 use crate::schedule::Outcome;
-use crate::schedule::serial::{Watchdog, report_hang};
+use crate::schedule::hang::{Watchdog, report_hang};
 use crate::{Finding, LaunchError, MemoryError, Shape};
 
 /// One thread, which can reach nothing but its stack, its module's variables and a [`HostHeap`].

@@ -6,6 +6,7 @@ mod barrier;
 mod block;
 mod calls;
 mod collective;
+mod deadlock;
 mod fault;
 mod host;
 mod inputs;

@@ -3,6 +3,7 @@
 //! The result is always that of the serial schedule, whatever the number of cores. A launch is first
 //! tried on all of them, and is undone and run again if that turns out to have made a difference.
 
+pub(crate) mod hang;
 mod parallel;
 pub(crate) mod serial;
 

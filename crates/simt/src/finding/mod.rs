@@ -1,10 +1,12 @@
-//! What the checks report, and how repeats of one fault fold into one finding.
+//! What the checks report.
 
-use std::collections::BTreeMap;
+mod fold;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::fold::{Findings, Likeness};
 use crate::kernel::Place;
 
 /// One fault in a kernel, told through the first thread that showed it.
@@ -130,87 +132,5 @@ impl Finding {
         let call = call.filter(|call| !self.related.contains(call));
         self.related.extend(call);
         self
-    }
-}
-
-/// What makes two findings the same: their kind, their lines and what they are about.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Likeness<P> {
-    pub(crate) severity: Severity,
-    pub(crate) kind: FindingKind,
-    /// The lower comes first, so that a race is the same whichever access is met first.
-    places: [P; 2],
-    /// Tells apart faults on one line, such as overruns of two arrays.
-    subject: u64,
-}
-
-impl<P: Ord> Likeness<P> {
-    pub(crate) fn new(kind: FindingKind, mut places: [P; 2], subject: u64) -> Self {
-        places.sort();
-        Self {
-            severity: Severity::Error,
-            kind,
-            places,
-            subject,
-        }
-    }
-
-    pub(crate) fn with_severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
-    }
-}
-
-/// Findings, folded. `P` names a place: by number within a launch, and in full across launches.
-pub(crate) struct Findings<P> {
-    /// Each with its rank: of two alike, the lower is the one told.
-    folded: BTreeMap<Likeness<P>, (u64, Finding)>,
-}
-
-impl<P> Default for Findings<P> {
-    fn default() -> Self {
-        Self {
-            folded: BTreeMap::new(),
-        }
-    }
-}
-
-impl<P: Ord> Findings<P> {
-    /// Counts `count` occurrences. `describe` runs only if they are the ones to be told.
-    pub(crate) fn add(
-        &mut self,
-        likeness: Likeness<P>,
-        rank: u64,
-        count: u64,
-        describe: impl FnOnce() -> Finding,
-    ) {
-        let known = self.folded.get_mut(&likeness);
-        let repeats = known.as_ref().map_or(0, |(_, told)| told.repeats + 1) + count - 1;
-        match known {
-            Some((first, told)) if *first <= rank => told.repeats = repeats,
-            _ => {
-                let finding = Finding {
-                    severity: likeness.severity,
-                    repeats,
-                    ..describe()
-                };
-                self.folded.insert(likeness, (rank, finding));
-            }
-        }
-    }
-
-    /// Folds in `other`, adding `rank` to its ranks.
-    pub(crate) fn absorb<Q>(&mut self, other: Findings<Q>, rank: u64, place: impl Fn(Q) -> P) {
-        for (old, (other_rank, finding)) in other.folded {
-            let likeness = Likeness::new(old.kind, old.places.map(&place), old.subject)
-                .with_severity(old.severity);
-            self.add(likeness, rank + other_rank, finding.repeats + 1, || finding);
-        }
-    }
-
-    /// Errors first, then in the order of their ranks.
-    pub(crate) fn into_sorted(self) -> Vec<Finding> {
-        let mut ranked: Vec<_> = self.folded.into_values().collect();
-        ranked.sort_by_key(|(rank, finding)| (finding.severity, *rank));
-        ranked.into_iter().map(|(_, finding)| finding).collect()
     }
 }
