@@ -5,6 +5,7 @@
 mod blur;
 mod filter;
 mod grayscale;
+mod mismatch;
 
 pub use blur::{Blur, MAX_RADIUS};
 pub use filter::{Args, Filter, Input, Params, Warmup};

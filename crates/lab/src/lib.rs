@@ -5,6 +5,7 @@
 
 mod apparatus;
 pub mod calculator;
+mod census;
 mod flags;
 mod lessons;
 mod page;

@@ -6,7 +6,8 @@ use gpu_common::text::count;
 use gpu_common::{Result, Shape, Simulation};
 use serde::Serialize;
 
-use crate::apparatus::{Apparatus, Census, WARP_SIZE, kernels};
+use crate::apparatus::{Apparatus, WARP_SIZE, kernels};
+use crate::census::Census;
 use crate::flags::{MAX_ELEMENTS, up_to};
 use crate::page::{Column, Page, grouped, percent, right_or_wrong};
 

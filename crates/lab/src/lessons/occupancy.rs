@@ -4,8 +4,9 @@ use clap::Args;
 use gpu_common::{Dim3, Result, Shape};
 
 use crate::Page;
-use crate::apparatus::{Census, kernels};
+use crate::apparatus::kernels;
 use crate::calculator::{Fit, Subject};
+use crate::census::Census;
 use crate::flags::{block_shape, shape_name};
 use crate::page::{Column, percent};
 

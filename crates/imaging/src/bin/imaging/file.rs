@@ -1,4 +1,4 @@
-//! Reads pictures as cameras and editors save them, and writes results.
+//! Reads pictures as cameras and editors save them.
 
 use std::fs;
 use std::io::Cursor;
@@ -6,20 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gpu_common::text;
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::PngEncoder;
-use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
-
-use crate::planes::Planes;
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
 /// Room for a 108-megapixel photo.
 const MAX_PIXELS: u64 = 120_000_000;
 /// A grid is at most 65,535 blocks high, and the reference's blocks are 16 pixels high.
 const MAX_SIDE: u32 = 1_000_000;
-const JPEG_QUALITY: u8 = 92;
 
 /// Reads a picture, whatever its file's name says that it is, and turns it the right way up.
 pub(crate) fn read(path: &Path) -> Result<DynamicImage> {
@@ -90,73 +84,4 @@ fn jpeg_is_cut_short(bytes: &[u8]) -> bool {
         rest = rest.get(2 + length..).unwrap_or_default();
     }
     !rest.windows(2).any(|pair| pair == END_OF_IMAGE)
-}
-
-/// A place for a result, checked before any work is done.
-pub(crate) struct Destination<'a> {
-    path: &'a Path,
-    format: Format,
-}
-
-#[derive(Clone, Copy)]
-enum Format {
-    Png,
-    Jpeg,
-    Ppm,
-}
-
-impl<'a> Destination<'a> {
-    pub(crate) fn new(path: &'a Path, input: &Path) -> Result<Self> {
-        let name = path.display();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let format = match extension.to_str() {
-            Some("png") => Format::Png,
-            Some("jpg" | "jpeg") => Format::Jpeg,
-            Some("ppm") => Format::Ppm,
-            _ => bail!("cannot write {name}: end its name in .png, .jpg or .ppm"),
-        };
-        let folder = path.parent().filter(|folder| folder != &Path::new(""));
-        ensure!(
-            folder.is_none_or(Path::is_dir),
-            "cannot write {name}: its folder does not exist; make it first"
-        );
-        if let (Ok(output), Ok(input)) = (path.canonicalize(), input.canonicalize()) {
-            ensure!(
-                output != input,
-                "{name} is the picture itself; give the result another name"
-            );
-        }
-        Ok(Self { path, format })
-    }
-
-    /// Encodes the whole picture first, so that a failure there leaves any older file as it was.
-    pub(crate) fn write(&self, picture: &DynamicImage) -> Result<()> {
-        let written = self
-            .encode(picture)
-            .and_then(|bytes| Ok(fs::write(self.path, bytes)?));
-        written.with_context(|| format!("cannot write {}", self.path.display()))
-    }
-
-    fn encode(&self, picture: &DynamicImage) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let opaque = || Planes::split(picture).flattened().join(picture);
-        match self.format {
-            Format::Png => picture.write_with_encoder(PngEncoder::new(&mut bytes))?,
-            Format::Jpeg => {
-                let longest = picture.width().max(picture.height());
-                ensure!(
-                    longest <= u16::MAX.into(),
-                    "a JPEG's sides are 65,535 at most; use .png"
-                );
-                opaque()
-                    .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY))?;
-            }
-            Format::Ppm => {
-                let encoder = PnmEncoder::new(&mut bytes)
-                    .with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary));
-                opaque().into_rgb8().write_with_encoder(encoder)?;
-            }
-        }
-        Ok(bytes)
-    }
 }

@@ -1,6 +1,7 @@
 //! `imaging`: puts a picture of one's own through the grayscale or the blur kernel.
 
 mod apply;
+mod destination;
 mod file;
 mod planes;
 
@@ -15,7 +16,7 @@ use image::imageops::FilterType;
 use imaging::{BLUR, GRAYSCALE, MAX_RADIUS};
 
 use crate::apply::Job;
-use crate::file::Destination;
+use crate::destination::Destination;
 
 /// Runs your grayscale or blur kernel on a picture, checks the result, and saves it
 #[derive(Parser)]
