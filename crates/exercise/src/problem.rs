@@ -8,7 +8,7 @@ use include_dir::Dir;
 
 use crate::{Case, HostFunction, Mismatch, Scaled, Stage};
 
-/// A problem, as a unit struct. `crates/scan` is a short example.
+/// A problem, as a type that holds no data. `crates/scan` is a short example.
 pub trait Problem: Sized + Sync + 'static {
     /// Its name, and where its files are.
     const INFO: Info;

@@ -1,4 +1,4 @@
-//! The one list of problems, in the order in which they are taught.
+//! The one list of problems, in the order in which they are taught, and the names that pick them.
 
 use anyhow::{Result, bail};
 use gpu_common::text;

@@ -1,4 +1,4 @@
-//! What `grade`, `check` and `profile` have in common: their flags, and how they start and end.
+//! What the commands that examine problems have in common: their flags, and how they start and end.
 
 use std::env;
 use std::path::PathBuf;
@@ -65,7 +65,7 @@ impl Options {
         Ok(having)
     }
 
-    /// Looks for the device, and says what was found.
+    /// Looks for the device, and takes up the course's seed and limits.
     pub(crate) fn examiner(&self) -> Result<Examiner> {
         let course = self.course.load(&self.flags)?;
         let mut examiner = Examiner::new(self.flags.device, self.flags.seed_or(course.seed))?;

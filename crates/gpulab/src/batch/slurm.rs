@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, ensure};
 
 /// Submits `gpulab WORDS --shard I/N` for each shard, and gives the number of the merging job.
-/// `extra` goes to the array's `sbatch`. The jobs' logs go in `logs`.
+/// `extra` goes to `sbatch` for both jobs. Their logs go in `logs`.
 pub(super) fn submit(
     words: &[String],
     shards: u32,

@@ -56,7 +56,7 @@ pub enum InstructionKind {
     Exit,
     /// `trap`, `brkpt`.
     Trap,
-    /// `nanosleep`: a good moment to run someone else.
+    /// `nanosleep`, which changes no result.
     Sleep,
     /// A hint that changes no result, such as `prefetch`.
     Nop,
