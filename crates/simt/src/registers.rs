@@ -36,6 +36,17 @@ pub(crate) enum Class {
     Wide,
 }
 
+impl Class {
+    /// The room that a value of this type takes.
+    pub(crate) fn of(ty: ptx::Type) -> Self {
+        match ty {
+            ptx::Type::Pred => Self::Predicate,
+            _ if ty.size() == 8 => Self::Wide,
+            _ => Self::Narrow,
+        }
+    }
+}
+
 /// The operands of an arithmetic instruction. A destination may share its slot with a source.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slots {

@@ -33,7 +33,7 @@ pub(crate) fn resolve(compute: &Compute) -> Option<Alu> {
                 .get(index)
                 .filter(|_| index < count)
                 .copied()
-                .map(class_of)
+                .map(Class::of)
         })
     };
     Some(Alu {
@@ -62,13 +62,5 @@ impl Alu {
     #[inline(always)]
     pub(crate) fn run(&self, registers: &mut Registers, slots: &Slots, mask: Mask) {
         (self.body)(self, registers, slots, mask);
-    }
-}
-
-fn class_of(ty: Type) -> Class {
-    match ty {
-        Type::Pred => Class::Predicate,
-        _ if ty.size() == 8 => Class::Wide,
-        _ => Class::Narrow,
     }
 }

@@ -10,8 +10,8 @@ use rustc_apfloat::ieee::Single;
 use super::integer::truncate;
 use super::lift::{self, Column, Cpu};
 use super::rounding::{self, Arithmetic};
-use super::{Alu, class_of, common, resolve, scalar};
-use crate::registers::{ALL_LANES, LANES, Mask, Registers, Slots};
+use super::{Alu, common, resolve, scalar};
+use crate::registers::{ALL_LANES, Class, LANES, Mask, Registers, Slots};
 
 const TYPES: &str = "pred b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f16 f32 f64";
 
@@ -118,7 +118,7 @@ fn outcome(alu: Alu, before: &Registers, to: u32, mask: Mask) -> Vec<u64> {
     // A conversion to a short integer must fill a whole row.
     let extends = matches!(alu.operation.opcode, Opcode::Cvt { .. }) && !ty.is_float();
     let width = 8 * if extends { ty.size().max(4) } else { ty.size() };
-    let column = Column::new(&registers, to, class_of(ty));
+    let column = Column::new(&registers, to, Class::of(ty));
     (0..LANES)
         .map(|lane| truncate(column.get(lane), width))
         .collect()

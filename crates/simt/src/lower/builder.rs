@@ -193,11 +193,3 @@ impl<'a> Builder<'a> {
         }
     }
 }
-
-pub(super) fn class_of(ty: Type) -> Class {
-    match (ty, ty.size()) {
-        (Type::Pred, _) => Class::Predicate,
-        (_, 8) => Class::Wide,
-        _ => Class::Narrow,
-    }
-}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ptx::{Function, FunctionId, InstructionKind, Operand, Param, Predicate, Reg, Special};
 
 use super::Lowered;
-use super::builder::{Builder, class_of};
+use super::builder::Builder;
 use crate::kernel::{FALSE, Guard, Input, OpKind, PlaceId, TRUE, Value};
 use crate::memory::address;
 use crate::registers::{ALL_LANES, Class, Slot};
@@ -84,7 +84,7 @@ impl<'a> Builder<'a> {
             registers: function
                 .registers
                 .iter()
-                .map(|&ty| self.register(class_of(ty)))
+                .map(|&ty| self.register(Class::of(ty)))
                 .collect(),
             parameter_rows: HashMap::new(),
             has_called: false,
