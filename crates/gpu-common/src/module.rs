@@ -3,14 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use crate::backend::Code;
+use crate::backend::{Code, Stream};
 use crate::host::{self, HostProgram};
 use crate::kernel::Kernel;
 use crate::scratch::Pool;
 use crate::source::INSTANCE;
 use crate::{
-    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, Stream,
-    compile,
+    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, compile,
 };
 
 /// A loaded program.
@@ -30,9 +29,7 @@ pub struct Module {
 impl Module {
     pub(crate) fn load(device: &Device, source: &Source) -> Result<Self> {
         let compiled = compile(source, device.backend.target())?;
-        let program = ptx::parse(&compiled.ptx).map(Arc::new).map_err(|error| {
-            Error::Unsupported(format!("the compiler's PTX cannot be read: {error}"))
-        })?;
+        let program = Arc::new(compiled.program()?);
         host::check_kernels(&program, source)?;
         Ok(Self {
             device: device.clone(),

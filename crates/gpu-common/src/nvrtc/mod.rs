@@ -6,6 +6,7 @@
 
 mod fetch;
 mod locate;
+pub(crate) mod log;
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
@@ -59,7 +60,7 @@ impl Nvrtc {
     }
 
     /// Looks where `GPULAB_NVRTC` says, or else in our cache and then on the system.
-    pub fn installed() -> Result<Option<Self>> {
+    pub(crate) fn installed() -> Result<Option<Self>> {
         locate::installed()
     }
 
@@ -85,7 +86,7 @@ impl Nvrtc {
     }
 
     /// The library's file.
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 

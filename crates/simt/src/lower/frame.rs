@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ptx::{Function, FunctionId, InstructionKind, Operand, Param, Predicate, Reg, Special};
 
 use super::Lowered;
-use super::builder::{Builder, class_of};
+use super::builder::Builder;
 use crate::kernel::{FALSE, Guard, Input, OpKind, PlaceId, TRUE, Value};
 use crate::memory::address;
 use crate::registers::{ALL_LANES, Class, Slot};
@@ -63,7 +63,7 @@ impl Frame<'_> {
 
     /// Whether `offset` in the parameter frame is among the launch's arguments.
     pub(super) fn is_argument(&self, offset: u32) -> bool {
-        self.is_entry && offset < parameter_bytes(self.function)
+        self.is_entry && offset < self.function.parameter_bytes()
     }
 }
 
@@ -84,7 +84,7 @@ impl<'a> Builder<'a> {
             registers: function
                 .registers
                 .iter()
-                .map(|&ty| self.register(class_of(ty)))
+                .map(|&ty| self.register(Class::of(ty)))
                 .collect(),
             parameter_rows: HashMap::new(),
             has_called: false,
@@ -150,13 +150,6 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn parameter_bytes(function: &Function) -> u32 {
-    function
-        .params
-        .last()
-        .map_or(0, |last| last.offset + last.size)
-}
-
 /// How many bytes of parameters a function must keep in memory, as it takes the address of one.
 pub(super) fn spilled_bytes(function: &Function) -> u32 {
     let is_address = |operand: &Operand| matches!(operand, Operand::Param(_));
@@ -169,7 +162,7 @@ pub(super) fn spilled_bytes(function: &Function) -> u32 {
             _ => false,
         });
     if takes_address && !function.is_kernel {
-        parameter_bytes(function).next_multiple_of(4)
+        function.parameter_bytes().next_multiple_of(4)
     } else {
         0
     }
