@@ -27,6 +27,8 @@ const AWKWARD_SIZES: [(usize, usize); 11] = [
     (3, 300),
     (528, 7),
 ];
+/// More than a grid of a fixed size is likely to cover.
+const LARGE_SIZE: (usize, usize) = (1031, 1025);
 
 /// A function from a picture to one of the same size, with one byte a pixel.
 pub trait Filter: Sized + Sync + 'static {
@@ -147,7 +149,9 @@ impl<F: Filter> Problem for Warmup<F> {
         let own = F::OWN_CASES
             .iter()
             .map(|&(name, params)| Case::new(name, params));
-        AWKWARD_SIZES.into_iter().map(sized).chain(own).collect()
+        let large = sized(LARGE_SIZE).with_bounds_checks_alone();
+        let small = AWKWARD_SIZES.into_iter().map(sized).chain(own);
+        small.chain([large]).collect()
     }
 
     fn scored_case(name: &str) -> Result<Params, String> {

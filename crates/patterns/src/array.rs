@@ -6,8 +6,9 @@ use exercise::{Case, random};
 const AWKWARD_LENGTHS: [usize; 16] = [
     0, 1, 2, 3, 31, 32, 33, 255, 256, 257, 515, 1000, 1024, 1025, 4096, 10_007,
 ];
-/// More blocks of 1,024 than one such block can combine the results of.
-const THREE_LEVELS: usize = (1 << 20) + 1;
+/// More blocks of 1,024 than one such block can combine the results of, and more threads than a
+/// grid of a fixed size is likely to have.
+const LARGE: usize = (1 << 20) + 1;
 /// The size of a miniature: more than 256 blocks of 256, and a last one that is not full.
 const MINIATURE: usize = 70_000;
 /// The most rows and columns of a miniature matrix.
@@ -152,18 +153,17 @@ fn permutation(len: usize, seed: u32) -> Vec<i32> {
 /// The awkward lengths with a pattern's `own` cases among them, smallest first.
 pub(crate) fn lengths_and(own: &[(&str, Array)]) -> Vec<Case<Array>> {
     let lengths = AWKWARD_LENGTHS.map(|len| (format!("n{len}"), Array::of_length(len)));
-    smallest_first(lengths, own)
+    let mut cases = smallest_first(lengths, own);
+    cases.push(Case::new(format!("n{LARGE}"), Array::of_length(LARGE)).with_bounds_checks_alone());
+    cases
 }
 
 /// The cases of a pattern that sums a whole array, in as many levels as it takes.
 pub(crate) fn for_sums(example: &'static [i32]) -> Vec<Case<Array>> {
-    let mut cases = lengths_and(&[
+    lengths_and(&[
         ("example", Array::given(example, &[])),
         ("wrapping", Array::of_length(1500).holding(Values::Wide)),
-    ]);
-    let large = Case::new(format!("n{THREE_LEVELS}"), Array::of_length(THREE_LEVELS));
-    cases.push(large.with_bounds_checks_alone());
-    cases
+    ])
 }
 
 pub(crate) fn smallest_first(

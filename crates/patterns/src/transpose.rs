@@ -25,6 +25,8 @@ const AWKWARD_SHAPES: [(usize, usize); 13] = [
     (65, 130),
     (131, 97),
 ];
+/// More than a grid of a fixed size is likely to cover.
+const LARGE_SHAPE: (usize, usize) = (1025, 1031);
 /// The rows of threads in a block, in every solution.
 const BLOCK_ROWS: u32 = 8;
 
@@ -57,7 +59,10 @@ impl Pattern for Transpose {
     fn awkward_cases() -> Vec<Case<Array>> {
         let shaped = |(rows, columns)| (format!("{rows}x{columns}"), Array::matrix(rows, columns));
         let example = Array::matrix(2, 4).holding(Values::Given(&[1, 2, 3, 4, 5, 6, 7, 8], &[]));
-        smallest_first(AWKWARD_SHAPES.map(shaped), &[("example", example)])
+        let mut cases = smallest_first(AWKWARD_SHAPES.map(shaped), &[("example", example)]);
+        let (name, large) = shaped(LARGE_SHAPE);
+        cases.push(Case::new(name, large).with_bounds_checks_alone());
+        cases
     }
 
     fn scored_case(name: &str) -> Result<Array, String> {

@@ -14,6 +14,8 @@ static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/saxpy/so
 const AWKWARD_LENGTHS: [usize; 17] = [
     0, 1, 2, 3, 31, 32, 33, 255, 256, 257, 1000, 1023, 1024, 1025, 4096, 10_007, 65_537,
 ];
+/// More threads than a grid of a fixed size is likely to have.
+const LARGE: usize = (1 << 20) + 1;
 
 /// Absolute or relative. Fusing the multiply and the add moves a result by 2e-6 at the most.
 const TOLERANCE: f32 = 1e-5;
@@ -88,9 +90,9 @@ impl Problem for Saxpy {
         let lengths = AWKWARD_LENGTHS
             .into_iter()
             .zip([2.0, -0.7, 3.1].into_iter().cycle());
-        lengths
-            .map(|(len, alpha)| Case::new(format!("n{len}"), (len, alpha)))
-            .collect()
+        let case = |(len, alpha)| Case::new(format!("n{len}"), (len, alpha));
+        let large = case((LARGE, 2.0)).with_bounds_checks_alone();
+        lengths.map(case).chain([large]).collect()
     }
 
     fn scored_case(name: &str) -> Result<Self::Params, String> {

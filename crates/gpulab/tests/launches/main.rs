@@ -135,6 +135,20 @@ fn saxpy_may_allocate_and_copy_for_itself() {
 }
 
 #[test]
+fn a_grid_that_suits_small_arrays_alone_is_caught() {
+    for shape in ["4096, 256", "256, (N + 255) / 256 + 1"] {
+        let (before, rest) = COURSE_SAXPY.split_once("<<<").unwrap();
+        let file = format!("{before}<<<{shape}>>>{}", rest.split_once(">>>").unwrap().1);
+        let entry = submit(&Saxpy, &file, "");
+        assert_passes(&Saxpy, &entry, &["n1025"]);
+        let largest = Saxpy.awkward_case_names().pop().unwrap();
+        for verdict in verdicts(&Saxpy, &entry, &largest) {
+            assert_ne!(verdict.status, Status::Correct, "{shape}");
+        }
+    }
+}
+
+#[test]
 fn a_count_of_elements_shows_as_output_never_written() {
     let file = COURSE_SAXPY.replace(
         "(result, device_result, bytes,",
