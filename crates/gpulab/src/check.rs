@@ -98,6 +98,9 @@ pub(crate) fn summary(outcome: &Outcome) -> String {
         Some(status @ (Status::NotStarted | Status::CompileError)) => {
             format!("{problem}: {status}")
         }
+        Some(status) if cases == 1 => {
+            format!("{problem}: {status} on case {}", outcome.checked[0].case)
+        }
         Some(status) => format!(
             "{problem}: {status}, failing {} of {cases} cases",
             outcome.failures().count()

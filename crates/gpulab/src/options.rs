@@ -1,7 +1,7 @@
 //! What the commands that examine problems have in common: their flags, and how they start and end.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Error, Result};
@@ -95,7 +95,27 @@ impl Options {
     /// The warnings and errors of one problem, each a paragraph.
     pub(crate) fn explain(&self, outcome: &Outcome) -> Vec<String> {
         let paragraphs = explain(outcome, &self.replay()).into_iter();
+        let paragraphs = paragraphs.chain(self.unstarted_cause(outcome));
         paragraphs.map(|paragraph| paragraph + "\n").collect()
+    }
+
+    /// If a problem fails while its file includes one that is not started, says which.
+    fn unstarted_cause(&self, outcome: &Outcome) -> Option<String> {
+        outcome.failures().next()?;
+        let all = course::all();
+        let failing = all.iter().find(|it| it.name() == outcome.problem)?;
+        let Ok(Selection::Entry(entry)) = self.select(failing) else {
+            return None;
+        };
+        let is_included = |file: &Path| entry.source.files().any(|(path, _)| path == file);
+        all.iter().find_map(|other| match self.select(other) {
+            Ok(Selection::NotStarted(file)) if is_included(&file) => Some(format!(
+                "{} builds on {}, which is not started: solve that first.",
+                outcome.problem,
+                file.display()
+            )),
+            _ => None,
+        })
     }
 
     /// What it takes to run a case again as it is run now.
@@ -149,8 +169,20 @@ pub(crate) fn command_name() -> String {
 
 /// The closing line that names the first file not yet started.
 pub(crate) fn next_step(outcomes: &[Outcome]) -> Option<String> {
-    let file = outcomes
+    outcomes
         .iter()
-        .find_map(|outcome| outcome.not_started.as_ref())?;
-    Some(format!("Next: open {}", file.display()))
+        .find_map(|outcome| outcome.not_started.as_deref())
+        .map(how_to_start)
+}
+
+/// What to do about a problem's file, which is in `kernels/<part>`.
+pub(crate) fn how_to_start(file: &Path) -> String {
+    if file.ancestors().nth(2).is_some_and(Path::is_dir) {
+        format!("Next: open {}", file.display())
+    } else {
+        let command = command_name();
+        format!(
+            "There is no `kernels` folder here. Go to your course's folder, or make one: {command} init DIR"
+        )
+    }
 }

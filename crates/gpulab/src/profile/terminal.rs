@@ -7,6 +7,7 @@ use tabled::settings::{Alignment, Style};
 
 use super::advice::Advice;
 use super::summary::Summary;
+use crate::options::how_to_start;
 use crate::run::counters;
 
 pub(super) fn describe(summary: &Summary) -> String {
@@ -27,12 +28,7 @@ pub(super) fn describe(summary: &Summary) -> String {
             .map(|(rank, advice)| paragraph(rank, advice)),
     );
     paragraphs.extend(outcome.notes.iter().map(|note| format!("Note: {note}.")));
-    paragraphs.extend(
-        outcome
-            .not_started
-            .iter()
-            .map(|file| format!("Next: open {}", file.display())),
-    );
+    paragraphs.extend(outcome.not_started.as_deref().map(how_to_start));
     let paragraphs: Vec<&str> = paragraphs.iter().map(|it| it.trim_end()).collect();
     text::printable(&(paragraphs.join("\n\n") + "\n"))
 }

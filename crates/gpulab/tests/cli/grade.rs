@@ -18,6 +18,25 @@ fn starters_are_not_started_and_the_last_line_names_the_first() {
 }
 
 #[test]
+fn outside_a_course_the_last_line_says_how_to_make_one() {
+    let desk = Desk::new();
+    std::fs::remove_dir(desk.path("kernels")).unwrap();
+    for command in ["check saxpy", "profile saxpy"] {
+        desk.run(command).expect(1, &["gpulab init DIR"]);
+    }
+}
+
+#[test]
+fn a_failure_names_an_included_file_that_is_not_started() {
+    let desk = Desk::new();
+    desk.run("starters kernels").expect(0, &[]);
+    let problem = "scan/find_repeats";
+    desk.write(&format!("kernels/{problem}.cu"), reference(problem));
+    desk.run("check find_repeats --case n1025")
+        .expect(1, &["builds on kernels/scan/scan.cu, which is not started"]);
+}
+
+#[test]
 fn the_reference_copied_over_the_students_file_passes() {
     let desk = Desk::new();
     for problem in ["scan/scan", "scan/find_repeats"] {
