@@ -21,7 +21,7 @@ pub struct Flags {
     #[arg(long, value_name = "NAME", default_value = STUDENT)]
     pub solution: String,
 
-    /// Where to run them
+    /// Where the kernels run
     #[arg(long, value_enum, default_value_t)]
     pub device: DeviceChoice,
 

@@ -1,11 +1,11 @@
 //! Estimates one scored row's times, where there is no card to time it on.
 
 use exercise::{Entry, Estimate, Forecast, NoEstimate, REFERENCE, TUNED, Timing};
-use gpu_common::{Error, Result};
+use gpu_common::Result;
 
 use crate::examiner::Sitting;
 use crate::timed::Times;
-use crate::worker::{Reply, Request};
+use crate::worker::{Reply, Request, wrong_reply};
 
 /// Estimates a scored case whose miniature has just been checked. A wrong answer gets no time.
 pub(crate) fn estimate(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
@@ -50,11 +50,7 @@ pub(crate) fn estimate(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
                 ..times
             });
         }
-        _ => {
-            return Err(Error::Setup(
-                "a worker answered the wrong question".to_owned(),
-            ));
-        }
+        _ => return Err(wrong_reply()),
     };
 
     let timing = |place: usize| {

@@ -22,7 +22,9 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        let card = Device::card().context("calibrating needs an NVIDIA card")?;
+        let card = Device::card()
+            .ok()
+            .context("calibrating needs an NVIDIA card; `doctor` says why none was found")?;
         eprintln!(
             "Measuring {}; see that nothing else is using it.",
             card.properties().name

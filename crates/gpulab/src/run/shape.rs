@@ -11,14 +11,14 @@ const MAX_BUFFER_BYTES: u64 = 2 << 30;
 
 /// `X`, `X,Y` or `X,Y,Z`.
 pub(super) fn extents(text: &str) -> Result<Dim3, String> {
-    let parts: Vec<&str> = text.split([',', 'x']).collect();
+    let parts: Vec<&str> = text.split([',', 'x', 'X', '×']).collect();
     if parts.len() > 3 {
         return Err("give three numbers at most, such as 16,16".to_owned());
     }
     let mut extents = [1; 3];
     for (extent, part) in extents.iter_mut().zip(parts) {
-        let fitting = u32::try_from(number::count(part)?).ok().filter(|&n| n > 0);
-        *extent = fitting.ok_or(format!(
+        let fitting = i32::try_from(number::count(part)?).ok().filter(|&n| n > 0);
+        *extent = fitting.map(i32::unsigned_abs).ok_or(format!(
             "`{part}` is out of range; give a number from 1 to 2,147,483,647"
         ))?;
     }
