@@ -17,8 +17,10 @@ pub(crate) const TOLERANCE: f32 = 4.0 / (1 << 22) as f32;
 pub(crate) struct Solution {
     /// Such as `render/tuned`.
     pub(crate) name: String,
-    run: Box<dyn Fn(&Device) -> Vec<Output>>,
+    run: Box<Run>,
 }
+
+type Run = dyn Fn(&Device) -> Vec<Output>;
 
 pub(crate) struct Output {
     pub(crate) case: String,
