@@ -2,7 +2,8 @@
 
 use gpu_common::{Device, Error, Result};
 
-use crate::{Breakdown, Estimation, Forecast, estimate};
+use crate::estimate::estimate;
+use crate::{Breakdown, Estimation, Forecast};
 use crate::{Entry, Info, Measurement, PREBUILT, Plan, Problem, Verdict, attempt, case, timing};
 
 /// Where a case is checked.

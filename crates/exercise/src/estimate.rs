@@ -124,7 +124,7 @@ pub enum NoEstimate {
 }
 
 /// Estimates the times of `entries`. The first sets the pace for the others.
-pub fn estimate<P: Problem>(
+pub(crate) fn estimate<P: Problem>(
     entries: &[Entry],
     params: &P::Params,
     forecast: &Forecast,
@@ -232,6 +232,18 @@ impl<'a> Climber<'a> {
             Ok(surveyed) => surveyed,
             Err(error) => return self.fall(rung, &device, error),
         };
+        // A sample can miss the one slow block that decides a short launch.
+        let whole: f64 = surveyed.demands.iter().map(Demand::warp_instructions).sum();
+        if rung.divisor == 1 && rung.last_launch == Coverage::Sample && whole <= RUNG_BUDGET {
+            let last_launch = Coverage::Whole;
+            return self.climb::<P>(
+                &Rung {
+                    last_launch,
+                    ..*rung
+                },
+                input,
+            );
+        }
 
         let effort = surveyed.instructions as f64 + LAUNCH_EFFORT * surveyed.demands.len() as f64;
         let is_first = self.outcome.is_err();

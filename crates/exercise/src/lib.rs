@@ -27,7 +27,7 @@ pub use case::{Case, element_count, miniature_name, sides};
 pub use compare::Mismatch;
 pub use entry::{Entry, PREBUILT, REFERENCE, STUDENT, Selection, TUNED};
 pub use erased::{Exercise, Venue};
-pub use estimate::{Estimate, Estimation, Forecast, NoEstimate, Scaled, estimate};
+pub use estimate::{Estimate, Estimation, Forecast, NoEstimate, Scaled};
 pub use host::HostFunction;
 pub use picture::Picture;
 pub use problem::{Info, Launch, Problem, Solution};

@@ -94,3 +94,42 @@ fn blocks_that_share_a_counter_all_run_once() {
     );
     assert_eq!(data[0] as usize, THREADS / 256);
 }
+
+#[test]
+fn a_short_body_costs_as_much_when_it_is_skipped() {
+    let issue = |limit: u32, steps: u32| {
+        let body = format!(
+            "volatile unsigned* mine = data + i;
+             if (*mine >= {limit} + blockIdx.y) {{
+                 unsigned x = i;
+                 _Pragma(\"unroll\") for (int k = 0; k < {steps}; k++) x = x * x + i;
+                 *mine = x;
+             }}"
+        );
+        estimate(&body, Coverage::Sample).terms.ms(Term::Issue)
+    };
+    assert!(issue(1, 3) > 0.9 * issue(0, 3));
+    assert!(issue(1, 60) < 0.5 * issue(0, 60));
+}
+
+#[test]
+fn every_warp_pays_for_what_all_threads_compute_alike() {
+    let issue = |value: &str| {
+        let body = format!("data[i] = {value};");
+        estimate(&body, Coverage::Sample).terms.ms(Term::Issue)
+    };
+    assert!(issue("threadIdx.x / blockDim.y % blockDim.x") > 2.0 * issue("threadIdx.x"));
+}
+
+#[test]
+fn the_blocks_of_an_sm_share_a_table_that_they_all_read() {
+    let l2 = |first: &str| {
+        let body = format!(
+            "unsigned sum = 0;
+             for (int k = 0; k < 16; k++) sum += data[({first} + 256 * k) % {THREADS}];
+             if (sum) data[i] = sum;"
+        );
+        estimate(&body, Coverage::Whole).terms.ms(Term::L2)
+    };
+    assert!(l2("threadIdx.x") < 0.25 * l2("i"));
+}

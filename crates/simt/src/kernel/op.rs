@@ -1,6 +1,6 @@
 //! The operations inside a segment: those after which every lane simply goes on to the next.
 
-use ptx::{AtomicOp, Ordering, Scope};
+use ptx::{AtomicOp, Ordering, Scope, Space};
 
 use super::{PlaceId, TRUE};
 use crate::alu::Alu;
@@ -115,6 +115,8 @@ pub(crate) struct MemoryOp {
     pub(crate) place: PlaceId,
     pub(crate) ordering: Ordering,
     pub(crate) scope: Scope,
+    /// The space that the instruction names. Only the time model cares: the address decides.
+    pub(crate) space: Space,
     /// The rows of the low and high halves of a generic address.
     pub(crate) address: [Slot; 2],
     pub(crate) offset: i64,

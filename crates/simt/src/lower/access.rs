@@ -284,6 +284,7 @@ impl Builder<'_> {
             high = self.constant(address::SHARED_WINDOW.into()).slot;
         }
         Ok(MemoryOp {
+            space: at.space,
             kind,
             place: self.place,
             ordering: Ordering::Weak,

@@ -51,7 +51,7 @@ pub struct Instructions {
     pub shuffle: Cost,
     /// One pass through shared memory.
     pub shared: Cost,
-    /// A load that hits in L1.
+    /// A load that hits in L1. The model takes its latency, and counts its passes as shared memory's.
     pub l1: Cost,
     /// A block's barrier.
     pub barrier: Cost,

@@ -16,11 +16,11 @@ pub struct Demand {
     /// The registers of a thread, or 0 if they are not known.
     pub registers: u32,
     /// The shared memory of a block.
-    pub shared_bytes: u32,
+    pub(super) shared_bytes: u32,
     /// Whether the host waits for it to end.
-    pub blocks_host: bool,
+    pub(super) blocks_host: bool,
     /// How many such launches it stands for.
-    pub repeats: f64,
+    pub(super) repeats: f64,
     /// How many blocks apart two that share a line of memory are, on average.
     pub(super) reuse_distance: f64,
     pub(super) work: Work,
@@ -47,6 +47,9 @@ pub(super) enum Count {
     L2ReadSectors,
     L2WriteLines,
     L2WriteSectors,
+    /// Those of the reads that are of lines which most blocks read.
+    CommonLines,
+    CommonSectors,
     /// What the launch reads and writes, each line and sector counted once.
     ReadLines,
     ReadSectors,

@@ -51,7 +51,7 @@ pub struct Terms([f64; Term::ALL.len()]);
 
 impl Term {
     /// Every term.
-    pub const ALL: [Self; 8] = [
+    const ALL: [Self; 8] = [
         Self::Issue,
         Self::Dram,
         Self::L2,
@@ -101,7 +101,7 @@ impl Terms {
 
 impl LaunchEstimate {
     /// Estimates one launch. `before` is the one that last had the cache, if any has.
-    pub fn new(card: &CardProfile, demand: Demand, before: Option<&Demand>) -> Self {
+    pub(super) fn new(card: &CardProfile, demand: Demand, before: Option<&Demand>) -> Self {
         let work = &demand.work;
         let all_sms = f64::from(card.multiprocessors);
         let per_sm = f64::from(card.sm().occupancy(demand.block()).blocks().max(1));
@@ -118,14 +118,7 @@ impl LaunchEstimate {
         ];
         let issue = pipes.map(|pipe| work[pipe]).into_iter().fold(0.0, f64::max) / busy_sms;
         let dram = dram_ns(card, work, &misses);
-        let l2 = card
-            .l2
-            .read
-            .time(work[Count::L2ReadLines], work[Count::L2ReadSectors])
-            + card
-                .l2
-                .write
-                .time(work[Count::L2WriteLines], work[Count::L2WriteSectors]);
+        let l2 = l2_ns(card, work, resident / busy_sms);
         let shared = work[Count::SharedNs].max(work[Count::BarrierNs]) / busy_sms;
         let atomics = (work[Count::Atomics] * card.atomics.spread_ns)
             .max(work[Count::HottestAtomics] * card.atomics.same_word_ns);
@@ -202,6 +195,16 @@ impl Misses {
             },
         }
     }
+}
+
+/// The `neighbours` blocks that are on one SM at once share its L1, so only one of them asks L2 for
+/// a line that they all read.
+fn l2_ns(card: &CardProfile, work: &Work, neighbours: f64) -> f64 {
+    let asked = |all, common| work[all] - work[common] * (1.0 - 1.0 / neighbours);
+    let lines = asked(Count::L2ReadLines, Count::CommonLines).max(0.0);
+    let sectors = asked(Count::L2ReadSectors, Count::CommonSectors).max(0.0);
+    let written = [Count::L2WriteLines, Count::L2WriteSectors].map(|count| work[count]);
+    card.l2.read.time(lines, sectors) + card.l2.write.time(written[0], written[1])
 }
 
 fn dram_ns(card: &CardProfile, work: &Work, misses: &Misses) -> f64 {

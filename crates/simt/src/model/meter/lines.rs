@@ -25,6 +25,8 @@ pub(in crate::model) struct Lines {
     /// Launches and requests are numbered from 1.
     launch: u32,
     request: u32,
+    /// How many blocks of this launch have started.
+    blocks: u32,
     /// The sum of the distances, in blocks, over this launch's rereads and rewrites.
     distances: f64,
 }
@@ -50,6 +52,8 @@ const DISTINCT: [(Count, f64); 6] = [
 struct Line {
     launch: u32,
     block: u32,
+    /// How many blocks of that launch came before that one.
+    earlier_blocks: u32,
     request: u32,
     read_by_launch: u8,
     written_by_launch: u8,
@@ -63,6 +67,7 @@ struct Visit<'a> {
     launch: u32,
     block: u32,
     request: u32,
+    blocks: u32,
     writes: bool,
     /// An atomic or volatile access goes past L1.
     is_strong: bool,
@@ -75,10 +80,14 @@ struct Visit<'a> {
 
 impl Lines {
     pub(super) fn begin_launch(&mut self) {
-        (self.launch, self.distances) = (self.launch + 1, 0.0);
+        (self.launch, self.blocks, self.distances) = (self.launch + 1, 0, 0.0);
         self.buffers
             .values_mut()
             .for_each(|buffer| buffer.distinct = Work::default());
+    }
+
+    pub(super) fn begin_block(&mut self) {
+        self.blocks += 1;
     }
 
     /// Adds the counts of distinct lines to `work`, for a grid `scale` times the blocks that ran.
@@ -117,6 +126,7 @@ impl Lines {
             launch: self.launch,
             block: warp.warp.block,
             request: self.request,
+            blocks: self.blocks,
             writes: access.op.writes(),
             is_strong: access.op.is_strong(),
             distinct,
@@ -179,6 +189,7 @@ impl Visit<'_> {
             }] += 1.0;
             *self.distances += f64::from(line.block.abs_diff(self.block));
             (line.block, line.by_block) = (self.block, 0);
+            line.earlier_blocks = line.earlier_blocks.saturating_add(1);
         }
         if line.request != self.request {
             (line.request, line.by_request) = (self.request, 0);
@@ -213,6 +224,10 @@ impl Visit<'_> {
             };
         self.work[l2_lines] += f64::from(line.by_request == 0);
         self.work[l2_sectors] += f64::from(sectors.count_ones());
+        if !self.writes && !self.is_strong && line.earlier_blocks > self.blocks / 2 {
+            self.work[CommonLines] += f64::from(line.by_request == 0);
+            self.work[CommonSectors] += f64::from(sectors.count_ones());
+        }
         self.distinct[distinct_lines] += f64::from(*by_launch == 0);
         self.distinct[distinct_sectors] += f64::from((sectors & !*by_launch).count_ones());
         *by_launch |= sectors;

@@ -1,16 +1,18 @@
 //! What a segment of PTX costs once it has been assembled, worked out before it runs.
 
-use super::super::demand::Count;
+use super::super::demand::{Count, Work};
 use super::super::{CardProfile, Cost, Instructions};
 use super::pipe::{Pipe, is_folded, pipe_of};
 use crate::kernel::{
-    CollectiveKind, Compute, End, Guard, Kernel, MemoryOp, OpKind, RegisterLayout, Segment, Site,
-    Value,
+    CollectiveKind, Compute, End, Guard, Kernel, MemoryOp, Op, OpKind, RegisterLayout, Site, Value,
 };
 use crate::registers::{Class, Slot};
 
 /// An SM has four schedulers, and a warp can use only one of them.
 const SCHEDULERS: f64 = 4.0;
+/// An integer division is up to this many instructions, by the CUDA C++ Programming Guide. Its
+/// measured time is more than that, as it waits for two conversions and a reciprocal.
+const INTEGER_DIVIDE_SLOTS: f64 = 20.0;
 
 /// Registers are numbered: one that is always ready, one that nothing reads, then the predicates
 /// and then the rows.
@@ -25,8 +27,7 @@ pub(super) fn register_count(layout: &RegisterLayout) -> usize {
 
 /// One segment's costs.
 pub(super) struct Recipe {
-    /// What one run of it takes of each part of an SM.
-    pub(super) busy: [(Count, f64); 6],
+    busy: Busy,
     /// How long its warp's own scheduler needs for it.
     pub(super) issue_ns: f64,
     /// How long its branch or barrier then takes.
@@ -49,17 +50,17 @@ pub(super) enum Latency {
 }
 
 impl Recipe {
-    pub(super) fn new(card: &CardProfile, kernel: &Kernel, segment: &Segment) -> Self {
+    pub(super) fn new(card: &CardProfile, kernel: &Kernel, ops: &[Op], end: &End) -> Self {
         let mut writer = Writer {
             costs: &card.instructions,
             kernel,
             steps: Vec::new(),
             busy: Busy::default(),
         };
-        for (index, op) in segment.ops.iter().enumerate() {
+        for (index, op) in ops.iter().enumerate() {
             match &op.kind {
                 OpKind::Compute(compute) => {
-                    writer.compute(compute, is_folded(compute, &segment.ops[index + 1..]))
+                    writer.compute(compute, is_folded(compute, &ops[index + 1..]))
                 }
                 OpKind::Access(site) => writer.access(*site, kernel.access(*site)),
                 OpKind::Fence(_) | OpKind::ActiveMask(_) | OpKind::Clock(_) => {
@@ -67,31 +68,44 @@ impl Recipe {
                 }
             }
         }
-        let end_ns = writer.end(&segment.end);
-        let Writer {
-            steps, busy, costs, ..
-        } = writer;
-        let issue = busy.slots * costs.float.busy_ns;
+        let end_ns = writer.end(end);
         Self {
-            busy: [
-                (Count::IssueNs, issue),
-                (Count::LogicNs, busy.logic_ns),
-                (Count::SpecialNs, busy.special_ns),
-                (Count::DoubleNs, busy.double_ns),
-                (Count::SharedNs, busy.shared_ns),
-                (Count::BarrierNs, busy.barrier_ns),
-            ],
-            issue_ns: SCHEDULERS
-                * issue
-                    .max(busy.logic_ns)
-                    .max(busy.special_ns)
-                    .max(busy.double_ns),
+            issue_ns: writer.busy.alone_ns(card),
+            busy: writer.busy,
             end_ns,
-            steps,
+            steps: writer.steps,
         }
+    }
+
+    /// The instructions that it is assembled to.
+    pub(super) fn slots(&self) -> f64 {
+        self.busy.slots
+    }
+
+    /// Adds what `runs` runs of it take of each part of an SM.
+    pub(super) fn charge(&self, card: &CardProfile, runs: f64, work: &mut Work) {
+        let busy = &self.busy;
+        work[Count::IssueNs] += runs * busy.slots * card.instructions.float.busy_ns;
+        work[Count::LogicNs] += runs * busy.logic_ns;
+        work[Count::SpecialNs] += runs * busy.special_ns;
+        work[Count::DoubleNs] += runs * busy.double_ns;
+        work[Count::SharedNs] += runs * busy.shared_ns;
+        work[Count::BarrierNs] += runs * busy.barrier_ns;
+    }
+
+    /// Takes over the issuing of `other`'s instructions. Its results still come only when it runs.
+    pub(super) fn absorb(&mut self, card: &CardProfile, other: &mut Self) {
+        let (ours, theirs) = (&mut self.busy, std::mem::take(&mut other.busy));
+        ours.slots += theirs.slots;
+        ours.logic_ns += theirs.logic_ns;
+        ours.special_ns += theirs.special_ns;
+        ours.double_ns += theirs.double_ns;
+        ours.shared_ns += theirs.shared_ns;
+        (self.issue_ns, other.issue_ns) = (ours.alone_ns(card), 0.0);
     }
 }
 
+/// What one run of a segment takes of each part of an SM.
 #[derive(Default)]
 struct Busy {
     slots: f64,
@@ -100,6 +114,14 @@ struct Busy {
     double_ns: f64,
     shared_ns: f64,
     barrier_ns: f64,
+}
+
+impl Busy {
+    fn alone_ns(&self, card: &CardProfile) -> f64 {
+        let issue_ns = self.slots * card.instructions.float.busy_ns;
+        let pipes = [self.logic_ns, self.special_ns, self.double_ns];
+        SCHEDULERS * pipes.into_iter().fold(issue_ns, f64::max)
+    }
 }
 
 struct Writer<'a> {
@@ -137,10 +159,13 @@ impl Writer<'_> {
                 halves * in_slots(costs.divide),
                 halves * costs.divide.latency_ns,
             ),
-            Pipe::IntegerDivide => (
-                halves * in_slots(costs.integer_divide),
-                halves * costs.integer_divide.latency_ns,
-            ),
+            Pipe::IntegerDivide => {
+                busy.special_ns += halves * costs.integer_divide.busy_ns;
+                (
+                    halves * INTEGER_DIVIDE_SLOTS,
+                    halves * costs.integer_divide.latency_ns,
+                )
+            }
         };
         busy.slots += slots;
         let register = |value| self.register(value);
@@ -151,8 +176,10 @@ impl Writer<'_> {
         self.step(&sources, &results, Latency::Fixed(latency_ns));
     }
 
+    /// An access takes its first pass even if no lane makes it. The meter adds any others.
     fn access(&mut self, site: Site, op: &MemoryOp) {
         self.busy.slots += 1.0;
+        self.busy.shared_ns += self.costs.shared.busy_ns;
         let rows = |rows: &[Slot]| rows.iter().map(|&row| self.row(row)).collect::<Vec<_>>();
         let sources = [rows(&op.address[..1]), rows(&op.values)].concat();
         self.step(&sources, &rows(&op.results), Latency::OfAccess(site));
