@@ -1,7 +1,7 @@
 //! Finds the `if`s that the assembler makes no branch of.
 //!
 //! It guards each instruction of a short body with a predicate instead. A warp then pays for the
-//! body even when none of its lanes goes there, and pays nothing for the branch.
+//! body even when none of its lanes goes there, and issues no branch.
 
 use ptx::Space;
 
@@ -16,9 +16,8 @@ const MOST_SLOTS_WITH_LOAD: f64 = 20.0;
 
 /// The recipe of each of a kernel's segments.
 pub(super) fn recipes(card: &CardProfile, kernel: &Kernel) -> Vec<Recipe> {
-    let recipe = |segment: &Segment, end: &End| Recipe::new(card, kernel, &segment.ops, end);
-    let segments = kernel.segments.iter();
-    let mut recipes: Vec<Recipe> = segments.map(|it| recipe(it, &it.end)).collect();
+    let recipe = |segment: &Segment| Recipe::new(card, kernel, &segment.ops, &segment.end);
+    let mut recipes: Vec<Recipe> = kernel.segments.iter().map(recipe).collect();
     let mut ways_in = vec![0; kernel.segments.len()];
     for &next in kernel.segments.iter().flat_map(|it| &it.successors) {
         ways_in[next as usize] += 1;
@@ -30,7 +29,8 @@ pub(super) fn recipes(card: &CardProfile, kernel: &Kernel) -> Vec<Recipe> {
             ways_in[id as usize] == 1 && recipes[id as usize].slots() <= most
         };
         if !bodies.is_empty() && bodies.iter().all(is_predicated) {
-            let mut whole = recipe(segment, &End::Jump);
+            let mut whole = recipe(segment);
+            whole.drop_branch(card);
             for &id in bodies {
                 whole.absorb(card, &mut recipes[id as usize]);
             }

@@ -93,6 +93,11 @@ impl Recipe {
         work[Count::BarrierNs] += runs * busy.barrier_ns;
     }
 
+    /// Drops the branch that it ends in. The wait for the condition stays, as a guard needs that too.
+    pub(super) fn drop_branch(&mut self, card: &CardProfile) {
+        self.busy.slots -= branch_slots(&card.instructions);
+    }
+
     /// Takes over the issuing of `other`'s instructions. Its results still come only when it runs.
     pub(super) fn absorb(&mut self, card: &CardProfile, other: &mut Self) {
         let (ours, theirs) = (&mut self.busy, std::mem::take(&mut other.busy));
@@ -227,8 +232,8 @@ impl Writer<'_> {
                 return 0.0;
             }
         }
+        self.busy.slots += branch_slots(costs);
         // The measured loop also had to count and to compare.
-        self.busy.slots += (costs.branch.busy_ns / costs.float.busy_ns - 2.0).max(1.0);
         (costs.branch.latency_ns - 2.0 * costs.float.latency_ns).max(0.0)
     }
 
@@ -258,6 +263,11 @@ impl Writer<'_> {
     fn row(&self, row: Slot) -> Register {
         FIRST_PREDICATE + self.kernel.registers.predicates as Register + row
     }
+}
+
+/// The measured loop's slots, less those for counting and comparing.
+fn branch_slots(costs: &Instructions) -> f64 {
+    (costs.branch.busy_ns / costs.float.busy_ns - 2.0).max(1.0)
 }
 
 fn predicate(guard: Guard) -> Register {
