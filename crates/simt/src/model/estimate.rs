@@ -9,8 +9,8 @@ use super::{CardProfile, Demand};
 
 /// The parts of a card work at once, but never in perfect step. So their times are joined as the
 /// sides of a box are in its diagonal, with this power in place of 2: the largest counts in full,
-/// one that equals it adds a quarter, and one of half its size next to nothing.
-const OVERLAP: i32 = 3;
+/// one that equals it adds a third, and one of half its size a fifteenth.
+const OVERLAP: f64 = 2.5;
 
 /// The estimate for one launch, fill or copy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,9 +139,9 @@ impl LaunchEstimate {
         ];
         let running = parts
             .iter()
-            .map(|ns| ns.powi(OVERLAP))
+            .map(|ns| ns.powf(OVERLAP))
             .sum::<f64>()
-            .powf(1.0 / f64::from(OVERLAP));
+            .powf(1.0 / OVERLAP);
         let gap = if demand.blocks_host {
             0.0
         } else {
