@@ -20,6 +20,11 @@ __global__ void before_the_start(const int* a, int* out) {
     out[i] = a[i - 1];  //~ error[out-of-bounds] `a[-1]`, before the start
 }
 
+//@ launch unsigned_below_zero<<<1, 32>>>(a=iota:32, out=0:32)
+__global__ void unsigned_below_zero(const int* a, int* out) {
+    out[threadIdx.x] = a[threadIdx.x - 1];  //~ error[out-of-bounds] -1 has wrapped round
+}
+
 //@ launch one_byte_past<<<1, 1>>>(a=0:4)
 __global__ void one_byte_past(char* a) {
     a[15] = 1;

@@ -122,6 +122,8 @@ fn explain(op: &MemoryOp, address: u64, area: &Area) -> String {
         )
     } else if offset < 0 {
         format!("{noun} of `{element}`, before the start of `{text}`")
+    } else if let Some(meant) = wrapped_index(offset, name.element_size(size)) {
+        format!("{noun} of `{element}`: the index is unsigned, and {meant} has wrapped round")
     } else if is_dynamic {
         format!(
             "{noun} of `{element}`, past the {} bytes of dynamic shared memory that the launch asked for",
@@ -134,6 +136,12 @@ fn explain(op: &MemoryOp, address: u64, area: &Area) -> String {
     } else {
         format!("{noun} of `{element}`, past the end of `{text}`, which has {extent}")
     }
+}
+
+/// The small negative index that leads to `offset` when it is computed as an `unsigned`.
+fn wrapped_index(offset: i64, element_size: u32) -> Option<i32> {
+    let index = u32::try_from(offset / i64::from(element_size)).ok()? as i32;
+    (i16::MIN.into()..0).contains(&index).then_some(index)
 }
 
 fn explain_wild(address: u64, is_host: bool) -> String {

@@ -55,7 +55,7 @@ impl Name {
     pub(crate) fn extent(&self, bytes: u32, access_size: u32) -> String {
         let element_size = self.element_size(access_size);
         if !bytes.is_multiple_of(element_size) || self.is_array == Some(false) {
-            return format!("{bytes} bytes");
+            return format!("{bytes} byte{}", if bytes == 1 { "" } else { "s" });
         }
         let elements = u64::from(bytes / element_size);
         let outer = elements / self.inner_extents.iter().product::<u64>();
