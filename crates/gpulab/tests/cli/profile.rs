@@ -91,6 +91,46 @@ fn bytes_that_lie_side_by_side_are_narrow_and_not_scattered() {
 }
 
 #[test]
+fn a_planted_cost_is_named() {
+    let launched_with = |statements: &str| {
+        format!(
+            "{}void saxpyCuda(int n, float alpha, float* x, float* y, float* result) {{
+                float* at;
+                size_t bytes = n * sizeof(float);
+                cudaMalloc(&at, 3 * bytes);
+                cudaMemcpy(at, x, bytes, cudaMemcpyHostToDevice);
+                cudaMemcpy(at + n, y, bytes, cudaMemcpyHostToDevice);
+                int block = 256;
+                {statements}
+                saxpy<<<n / block + 1, block>>>(n, alpha, at, at + n, at + 2 * n);
+                cudaMemcpy(result, at + 2 * n, bytes, cudaMemcpyDeviceToHost);
+                cudaFree(at);
+            }}",
+            saxpy(RIGHT)
+        )
+    };
+    let after = |statements: &str| saxpy(&format!("{statements} {RIGHT}"));
+    let reread =
+        "for (int k = 0; k < min(n, 9000); k++) if (((volatile float*)x)[k] == 1e9f) return;";
+    for (kind, file) in [
+        ("atomics", after("static __device__ float total; atomicAdd(&total, 1.f);")),
+        ("local-memory", after("volatile float own[64]; for (int k = 0; k < 64; k++) own[(k + i) % 64] = k;")),
+        ("slow-arithmetic", after("double d = i; for (int k = 0; k < 100; k++) d = d * 0.5 + alpha; if (d == 1e9) return;")),
+        ("occupancy", after("__shared__ volatile float big[12000]; big[threadIdx.x] = 0;
+                             for (int k = 0; k < 8 && i < n; k++) if (((volatile float*)x)[i] == 1e9f) return;")),
+        ("imbalance", after(&format!("if (i == 0) {reread}"))),
+        ("block-size", launched_with("block = 8;")),
+        ("copies", launched_with("for (int k = 0; k < 9; k++) cudaMemset(at + 2 * n, 0, bytes);")),
+    ] {
+        let desk = Desk::new();
+        desk.write("kernels/saxpy/saxpy.cu", file);
+        let advice = profile(&desk, "saxpy --case 500000")["advice"].take();
+        let mut pieces = advice.as_array().unwrap().iter();
+        assert!(pieces.any(|it| it["kind"] == kind), "no {kind} in {advice}");
+    }
+}
+
+#[test]
 fn a_students_own_launches_are_profiled() {
     let desk = Desk::new();
     let source = "
