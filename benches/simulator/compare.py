@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpulab", type=Path, default=HERE.parents[1] / "target/release/gpulab")
     parser.add_argument("--threads", type=int, default=1 << 24)
-    parser.add_argument("--oclgrind-threads", type=int, default=1 << 18, help="0 leaves Oclgrind out")
+    parser.add_argument("--oclgrind-threads", type=int, default=1 << 20, help="0 leaves Oclgrind out")
     parser.add_argument("--repeats", type=int, default=3, help="the median is shown")
     options = parser.parse_args()
     if not options.gpulab.exists():
