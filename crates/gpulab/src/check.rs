@@ -20,7 +20,7 @@ pub(crate) struct Command {
     #[command(flatten)]
     options: Options,
 
-    /// Run this case alone: one that a failure names, or any element count
+    /// Run this case alone: one that a failure names, an element count, a size or a scene
     #[arg(long)]
     case: Option<String>,
 }
