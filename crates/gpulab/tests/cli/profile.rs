@@ -55,7 +55,7 @@ fn each_transpose_is_told_its_own_fault() {
 
 #[test]
 fn the_divergent_reduce_is_shown_its_branch() {
-    let advice = advice("reduce --case 500000 --solution divergent");
+    let advice = advice("reduce --case 2000000 --solution divergent");
     assert!(
         advice.iter().any(|it| it.starts_with("divergence:16")),
         "{advice:?}"
