@@ -234,7 +234,9 @@ impl<'a> Climber<'a> {
         };
         // A sample can miss the one slow block that decides a short launch.
         let whole: f64 = surveyed.demands.iter().map(Demand::warp_instructions).sum();
-        if rung.divisor == 1 && rung.last_launch == Coverage::Sample && whole <= RUNG_BUDGET {
+        let was_sampled =
+            rung.last_launch == Coverage::Sample && whole > surveyed.instructions as f64;
+        if was_sampled && rung.divisor == 1 && whole <= RUNG_BUDGET {
             let last_launch = Coverage::Whole;
             return self.climb::<P>(
                 &Rung {

@@ -25,8 +25,6 @@ pub(in crate::model) struct Lines {
     /// Launches and requests are numbered from 1.
     launch: u32,
     request: u32,
-    /// How many blocks of this launch have started.
-    blocks: u32,
     /// The sum of the distances, in blocks, over this launch's rereads and rewrites.
     distances: f64,
 }
@@ -67,7 +65,6 @@ struct Visit<'a> {
     launch: u32,
     block: u32,
     request: u32,
-    blocks: u32,
     writes: bool,
     /// An atomic or volatile access goes past L1.
     is_strong: bool,
@@ -80,14 +77,10 @@ struct Visit<'a> {
 
 impl Lines {
     pub(super) fn begin_launch(&mut self) {
-        (self.launch, self.blocks, self.distances) = (self.launch + 1, 0, 0.0);
+        (self.launch, self.distances) = (self.launch + 1, 0.0);
         self.buffers
             .values_mut()
             .for_each(|buffer| buffer.distinct = Work::default());
-    }
-
-    pub(super) fn begin_block(&mut self) {
-        self.blocks += 1;
     }
 
     /// Adds the counts of distinct lines to `work`, for a grid `scale` times the blocks that ran.
@@ -126,7 +119,6 @@ impl Lines {
             launch: self.launch,
             block: warp.warp.block,
             request: self.request,
-            blocks: self.blocks,
             writes: access.op.writes(),
             is_strong: access.op.is_strong(),
             distinct,
@@ -224,7 +216,8 @@ impl Visit<'_> {
             };
         self.work[l2_lines] += f64::from(line.by_request == 0);
         self.work[l2_sectors] += f64::from(sectors.count_ones());
-        if !self.writes && !self.is_strong && line.earlier_blocks > self.blocks / 2 {
+        let is_common = f64::from(line.earlier_blocks) > self.work[Blocks] / 2.0;
+        if is_common && !self.writes && !self.is_strong {
             self.work[CommonLines] += f64::from(line.by_request == 0);
             self.work[CommonSectors] += f64::from(sectors.count_ones());
         }

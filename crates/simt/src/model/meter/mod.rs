@@ -133,7 +133,6 @@ impl Observer for Meter<'_> {
 
     fn begin_block(&mut self, clock: &mut BlockClock, _: u32) {
         clock.reset(self.launch.warps(), &self.launch.kernel.registers);
-        self.lines.begin_block();
         self.work[Count::Blocks] += 1.0;
         for warp in 0..self.launch.warps() {
             count_time(clock.run(warp, &self.prologue, &[]), &mut self.work);

@@ -29,12 +29,13 @@ pub(super) fn recipes(card: &CardProfile, kernel: &Kernel) -> Vec<Recipe> {
             ways_in[id as usize] == 1 && recipes[id as usize].slots() <= most
         };
         if !bodies.is_empty() && bodies.iter().all(is_predicated) {
-            let mut whole = recipe(segment);
-            whole.drop_branch(card);
+            recipes[head].drop_branch(card);
             for &id in bodies {
-                whole.absorb(card, &mut recipes[id as usize]);
+                let [head, body] = recipes
+                    .get_disjoint_mut([head, id as usize])
+                    .expect("a head ends in a branch, and a body does not");
+                head.absorb(card, body);
             }
-            recipes[head] = whole;
         }
     }
     recipes
