@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use gpu_common::text;
 use sha2::{Digest, Sha256};
 
 use crate::run::{Output, TOLERANCE, difference};
@@ -62,8 +63,7 @@ pub(crate) fn agrees(output: &Output, recorded: &str) -> bool {
 fn word(output: &Output) -> String {
     if output.is_exact {
         let digest = Sha256::digest(bytemuck::cast_slice(&output.bits));
-        let bytes = digest[..4].iter();
-        return bytes.map(|byte| format!("{byte:02x}")).collect();
+        return text::hex(&digest[..4]);
     }
     let values: Vec<String> = sample(output).map(|bits| format!("{bits:x}")).collect();
     values.join(",")
