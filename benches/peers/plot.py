@@ -1,6 +1,6 @@
-"""Draws the plot of docs/performance.md from what `gpulab peers --json` prints.
+"""Draws the plot of docs/contributor/performance.md from what `gpulab peers --json` prints.
 
-    cargo xtask peers --json | python3 benches/peers/plot.py > docs/performance.svg
+    cargo xtask peers --json | python3 benches/peers/plot.py > docs/contributor/performance.svg
 """
 
 import json

@@ -1,7 +1,7 @@
 // One warp reads shared memory at a stride, for the lesson `bank-conflicts`.
 // Each word holds its own index, so a lane's result says which word it read.
 //
-// Handout: docs/course/lab.md
+// Handout: docs/student/course/lab.md
 
 __global__ void read_strided(int stride, int word_count, int* words_read) {
     extern __shared__ int words[];

@@ -1,7 +1,7 @@
 // Has every thread of a one-dimensional grid say who it is, for the lessons' tables and pictures.
 // One thread owns one entry, in the order in which `vector_add` hands out elements.
 //
-// Handout: docs/course/lab.md
+// Handout: docs/student/course/lab.md
 
 struct Identity {
     unsigned block;

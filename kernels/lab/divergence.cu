@@ -1,7 +1,7 @@
 // One branch, taken by thread and then by warp, for the lesson `divergence`.
 // One thread owns one value, works on it in one of two ways, and notes which way it went.
 //
-// Handout: docs/course/lab.md
+// Handout: docs/student/course/lab.md
 
 // The sides cost the same. Each is a loop, as a branch around a line or two would become a select.
 __device__ void branch(bool condition, int steps, unsigned* values, char* sides) {

@@ -1,7 +1,7 @@
 // data[i] *= factor with a grid of any size, for the lesson `grid-stride`.
 // A thread owns its own element, and every element a whole number of grids further on.
 //
-// Handout: docs/course/lab.md
+// Handout: docs/student/course/lab.md
 
 __global__ void scale(float* data, float factor, int n) {
     int stride = gridDim.x * blockDim.x;

@@ -1,7 +1,7 @@
 // matrix[row][column] += bias[row], for the lesson `mapping`. The matrix is stored row after row.
 // One thread owns one element, and the two kernels differ only in which one that is.
 //
-// Handout: docs/course/lab.md
+// Handout: docs/student/course/lab.md
 
 struct Cell {
     int row, column;

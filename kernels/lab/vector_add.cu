@@ -1,6 +1,6 @@
 // c[i] = a[i] + b[i], for the lessons `block-size` and `bounds`. One thread owns one element.
 //
-// Handout: docs/course/lab.md
+// Handout: docs/student/course/lab.md
 
 __global__ void vector_add(const float* a, const float* b, float* c, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -7,7 +7,7 @@
 //   2. Those totals are scanned, by these same three steps.
 //   3. `add_totals` adds to each element the total of all the blocks before its own.
 //
-// Handout: docs/course/inclusive_scan.md
+// Handout: docs/student/course/inclusive_scan.md
 
 constexpr int BLOCK = 256;
 
@@ -29,4 +29,4 @@ __global__ void add_totals(int* out, const int* running_totals, int n) {
 //
 //     void launch_inclusive_scan(const int* in, int* out, int n)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

@@ -4,7 +4,7 @@
 // threads, and the grid is a rectangle of such blocks, as near to a square as will cover n. For
 // n = 123,456 it is 16 x 16. Whole blocks may be spare.
 //
-// Handout: docs/course/map.md
+// Handout: docs/student/course/map.md
 
 __global__ void map(const int* in, int* out, int n) {
     // TODO: Number this block within the grid, and this thread within its block, counting along x
@@ -16,4 +16,4 @@ __global__ void map(const int* in, int* out, int n) {
 //
 //     void launch_map(const int* in, int* out, int n)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

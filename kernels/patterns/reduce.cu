@@ -4,7 +4,7 @@
 // memory, and writes the result to sums[blockIdx.x]. The kernel is then launched again on those
 // sums, and again, until a single block writes the answer. There is always at least one block.
 //
-// Handout: docs/course/reduce.md
+// Handout: docs/student/course/reduce.md
 
 constexpr int BLOCK = 256;
 
@@ -22,4 +22,4 @@ __global__ void reduce(const int* in, int* sums, int n) {
 //
 //     void launch_reduce(const int* in, int* sum, int n)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

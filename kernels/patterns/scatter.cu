@@ -6,7 +6,7 @@
 // two threads write to one place. One thread owns one element of `in`. Blocks hold 256 threads, and
 // there are just enough of them.
 //
-// Handout: docs/course/scatter.md
+// Handout: docs/student/course/scatter.md
 
 __global__ void scatter(const int* in, const int* indices, int* out, int n) {
     // TODO: If this thread has an element of `in`, look up where it goes, and put it there.
@@ -17,4 +17,4 @@ __global__ void scatter(const int* in, const int* indices, int* out, int n) {
 //
 //     void launch_scatter(const int* in, const int* indices, int* out, int n)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

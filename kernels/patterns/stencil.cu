@@ -5,7 +5,7 @@
 // them. A block first copies all that it needs into shared memory: its own BLOCK elements, and a
 // halo of RADIUS more on each side.
 //
-// Handout: docs/course/stencil.md
+// Handout: docs/student/course/stencil.md
 
 constexpr int BLOCK = 256;
 constexpr int RADIUS = 3;
@@ -28,4 +28,4 @@ __global__ void stencil(const int* in, int* out, int n) {
 //
 //     void launch_stencil(const int* in, int* out, int n)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

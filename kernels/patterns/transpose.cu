@@ -5,7 +5,7 @@
 // blockIdx.y down. A block is TILE threads wide but only BLOCK_ROWS high, so each thread moves four
 // elements. Tiles on the right and bottom edges may hang over the matrix.
 //
-// Handout: docs/course/transpose.md
+// Handout: docs/student/course/transpose.md
 
 constexpr int TILE = 32;
 constexpr int BLOCK_ROWS = 8;
@@ -21,4 +21,4 @@ __global__ void transpose(const int* in, int* out, int rows, int columns) {
 //
 //     void launch_transpose(const int* in, int* out, int rows, int columns)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

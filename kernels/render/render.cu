@@ -7,7 +7,7 @@
 // `clear` is launched first and then `render`, both with just enough tiles to cover the image.
 // If `render` paints the background itself, drop the include of clear.cuh and that launch is skipped.
 //
-// Handout: docs/course/render.md
+// Handout: docs/student/course/render.md
 
 #include "block_scan.cuh"
 #include "circle_box.cuh"
@@ -29,4 +29,4 @@ __global__ void render(Scene scene, float4* image) {
 //
 //     void render_circles(Scene scene, float4* image)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

@@ -3,7 +3,7 @@
 // One thread owns one element. The kernel is launched in blocks of 256 threads, with just enough
 // blocks to cover n, so the last block usually has threads to spare.
 //
-// Handout: docs/course/saxpy.md
+// Handout: docs/student/course/saxpy.md
 
 __global__ void saxpy(int n, float alpha, const float* x, const float* y, float* result) {
     // TODO: Work out this thread's element from blockIdx, blockDim and threadIdx. If it is one of
@@ -15,4 +15,4 @@ __global__ void saxpy(int n, float alpha, const float* x, const float* y, float*
 //
 //     void saxpyCuda(int N, float alpha, float* x, float* y, float* result)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

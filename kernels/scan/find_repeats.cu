@@ -10,7 +10,7 @@
 // In both kernels one thread owns one element. Blocks hold 256 threads, with just enough blocks to
 // cover n.
 //
-// Handout: docs/course/find_repeats.md
+// Handout: docs/student/course/find_repeats.md
 
 #include "scan.cu"
 
@@ -29,4 +29,4 @@ __global__ void scatter_repeats(const int* places, int n, int* output, int* coun
 //
 //     int find_repeats(int* input, int length, int* output)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

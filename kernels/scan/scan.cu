@@ -10,7 +10,7 @@
 // `downsweep` is launched with the same strides in reverse. Blocks hold 256 threads, and each
 // launch has just enough blocks for its `pairs`.
 //
-// Handout: docs/course/scan.md
+// Handout: docs/student/course/scan.md
 
 // Leaves in each pair's right element the sum of the 2 * stride leaves that end there.
 __global__ void upsweep(int* data, int stride, int pairs) {
@@ -30,4 +30,4 @@ __global__ void downsweep(int* data, int stride, int pairs) {
 //
 //     void exclusive_scan(int* input, int N, int* result)
 //
-// Guide: docs/launches.md
+// Guide: docs/student/launches.md

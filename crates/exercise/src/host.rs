@@ -53,7 +53,7 @@ impl<P: Problem> HostFunction<P> {
              //\n\
              //     {}\n\
              //\n\
-             // Guide: docs/launches.md\n",
+             // Guide: docs/student/launches.md\n",
             self.signature
         )
     }

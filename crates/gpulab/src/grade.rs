@@ -100,7 +100,7 @@ fn summary(report: &Report, estimated_card: &str) -> Vec<String> {
     }
     if report.rows.iter().any(|row| row.estimated) {
         let card = gpu_common::text::printable(estimated_card);
-        lines.push(format!("A figure with a ~ is the simulator's estimate for this card: {card}. See docs/estimates.md."));
+        lines.push(format!("A figure with a ~ is the simulator's estimate for this card: {card}. See docs/student/estimates.md."));
     }
     let overall = marked(
         report.is_estimated(),

@@ -12,7 +12,7 @@ use crate::course;
 use crate::options::command_name;
 
 /// `<problem>.md` is a numbered list, from a nudge to nearly the method.
-static HINTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs/course/hints");
+static HINTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs/student/course/hints");
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -57,7 +57,7 @@ pub(crate) fn no_more(problem: &str) -> String {
 
 /// Where a problem's handout is, from the top of the course's folder.
 pub(crate) fn handout(problem: &str) -> String {
-    format!("docs/course/{problem}.md")
+    format!("docs/student/course/{problem}.md")
 }
 
 /// Hints are for one problem, so here `scan` is the problem and not the part.
@@ -118,7 +118,7 @@ mod tests {
     #[test]
     fn every_problem_has_hints_and_a_handout_in_the_course() {
         let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let contents = std::fs::read_to_string(top.join("docs/course/README.md")).unwrap();
+        let contents = std::fs::read_to_string(top.join("docs/student/course/README.md")).unwrap();
         for problem in course::all().iter().map(Assignment::name) {
             assert!(hints(problem).len() >= 3, "{problem} needs three hints");
             assert!(

@@ -46,7 +46,9 @@ impl Command {
         anstream::println!(
             "Wrote {written} files in {dir}, and kept {kept} that were there already."
         );
-        anstream::println!("Next: read docs/course/README.md, and run `gpulab watch` in {dir}");
+        anstream::println!(
+            "Next: read docs/student/course/README.md, and run `gpulab watch` in {dir}"
+        );
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -58,7 +60,7 @@ fn embedded(dir: &Dir<'_>, to: &Path) -> Vec<(PathBuf, Vec<u8>)> {
         DirEntry::File(file) => {
             let page = file
                 .contents_utf8()
-                .filter(|_| file.path().starts_with("course"));
+                .filter(|_| file.path().starts_with("student/course"));
             let contents = page.map_or_else(
                 || file.contents().to_vec(),
                 |it| without_cargo(it).into_bytes(),

@@ -32,7 +32,8 @@ fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnost
     for Diagnostic { message, notes, .. } in &mut diagnostics {
         if message.starts_with("identifier \"cuda") && message.ends_with("is undefined") {
             notes.push(
-                "docs/launches.md lists the part of the CUDA runtime that is offered".to_owned(),
+                "docs/student/launches.md lists the part of the CUDA runtime that is offered"
+                    .to_owned(),
             );
         }
     }

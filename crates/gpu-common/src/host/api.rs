@@ -170,7 +170,7 @@ fn undefined(symbol: &str) -> Mistake {
         function.source_name()
     ))
     .advise(
-        "define it in this file or one that it includes; docs/launches.md lists what is offered",
+        "define it in this file or one that it includes; docs/student/launches.md lists what is offered",
     )
 }
 

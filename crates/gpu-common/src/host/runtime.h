@@ -219,7 +219,7 @@ inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, 
         case cudaDevAttrMaxThreadsPerBlock: *value = p.maxThreadsPerBlock; break;
         case cudaDevAttrMaxThreadsPerMultiProcessor: *value = p.maxThreadsPerMultiProcessor; break;
         case cudaDevAttrMaxGridDimX: *value = p.maxGridSize[0]; break;
-        default: assert(!"this attribute is offered: see docs/launches.md");
+        default: assert(!"this attribute is offered: see docs/student/launches.md");
     }
     return cudaSuccess;
 }

@@ -51,8 +51,9 @@ impl Fixture {
             .0
             .get(kernel)
             .filter(|words| words.len() == columns.len());
-        let words = words
-            .unwrap_or_else(|| panic!("{kernel} has changed: record it as docs/agreement.md says"));
+        let words = words.unwrap_or_else(|| {
+            panic!("{kernel} has changed: record it as docs/contributor/agreement.md says")
+        });
         (0..columns.len())
             .filter(|&index| !agrees(&columns[index], &words[index]))
             .collect()

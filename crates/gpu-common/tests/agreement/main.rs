@@ -1,4 +1,4 @@
-//! Compares the simulator with results recorded on a real card. `docs/agreement.md` has the method.
+//! Compares the simulator with results recorded on a real card. `docs/contributor/agreement.md` has the method.
 
 mod corpus;
 mod fixture;

@@ -1,5 +1,5 @@
 //! Records the fixtures again, in two steps so that only the first needs a card.
-//! `docs/agreement.md` gives the commands.
+//! `docs/contributor/agreement.md` gives the commands.
 
 use std::fs;
 use std::path::PathBuf;

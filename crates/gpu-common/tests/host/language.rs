@@ -151,7 +151,7 @@ fn libraries_get_one_sentence() {
     assert_says(
         &with_body("cudaMallocManaged(&data, 4);  // HERE"),
         "error[compile]",
-        "docs/launches.md",
+        "docs/student/launches.md",
     );
     assert_adds(&with_body("// No thrust::scan or std::vector here."), 0);
 }

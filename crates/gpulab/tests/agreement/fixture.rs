@@ -35,7 +35,9 @@ impl Fixture {
 
     pub(crate) fn cases_of(&self, solution: &str) -> &[(String, String)] {
         let cases = self.0.get(solution);
-        cases.unwrap_or_else(|| panic!("{solution} is new: record it as docs/agreement.md says"))
+        cases.unwrap_or_else(|| {
+            panic!("{solution} is new: record it as docs/contributor/agreement.md says")
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Every solution gives on the simulator what it gave on a card. `docs/agreement.md` has the method.
+//! Every solution gives on the simulator what it gave on a card. `docs/contributor/agreement.md` has the method.
 
 mod fixture;
 mod run;

@@ -38,10 +38,13 @@ fn init_writes_a_working_folder_and_never_overwrites_work() {
     desk.run("init .").expect(0, &["kept 1 "]);
     assert_eq!(desk.read("kernels/saxpy/saxpy.cu"), saxpy(RIGHT));
     assert!(
-        desk.read("docs/course/render.md")
+        desk.read("docs/student/course/render.md")
             .contains("gpulab check render")
     );
-    assert!(desk.read("docs/course/scan.md").contains("`cudaScan -n "));
+    assert!(
+        desk.read("docs/student/course/scan.md")
+            .contains("`cudaScan -n ")
+    );
     assert!(
         desk.read("kernels/include/scene.cuh")
             .contains("struct Scene")

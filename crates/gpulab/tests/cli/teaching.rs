@@ -20,7 +20,7 @@ fn hints_come_one_step_at_a_time() {
     first.expect(0, &["1. ", "gpulab hint scan 2"]);
     assert!(!first.stdout.contains("\n2. "), "{first:?}");
     desk.run("hint Find-Repeats 99")
-        .expect(0, &["1. ", "\n2. ", "docs/course/find_repeats.md"]);
+        .expect(0, &["1. ", "\n2. ", "docs/student/course/find_repeats.md"]);
     desk.run("hint rendr")
         .expect(2, &["did you mean `render`?"]);
 }

@@ -66,7 +66,7 @@ impl Drop for Watching {
 fn it_checks_each_save_and_moves_on_after_a_pass() {
     let desk = Desk::new();
     let mut watching = Watching::start(&mut desk.command("watch saxpy scan"));
-    watching.expect("saxpy: not started. Read docs/course/saxpy.md");
+    watching.expect("saxpy: not started. Read docs/student/course/saxpy.md");
     watching.expect("Passed: 0 of 3");
 
     desk.write(SAXPY, saxpy(UNGUARDED));

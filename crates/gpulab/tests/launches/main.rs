@@ -188,7 +188,7 @@ fn a_starter_names_its_host_function_and_does_not_define_it() {
 
 #[test]
 fn every_problem_has_a_host_function_and_the_guide_lists_it() {
-    let guide = include_str!("../../../../docs/launches.md");
+    let guide = include_str!("../../../../docs/student/launches.md");
     let kernels = tempfile::tempdir().unwrap();
     let mut starters = Command::new(env!("CARGO_BIN_EXE_gpulab"));
     assert!(

@@ -1,4 +1,4 @@
-//! Estimates how long a card would take. `docs/estimates.md` has the method and its accuracy.
+//! Estimates how long a card would take. `docs/student/estimates.md` has the method and its accuracy.
 //!
 //! [`Machine::survey`](crate::Machine::survey) runs a launch under a meter (`meter`), which gives
 //! the launch's [`Demand`]. Where the real input is too large to simulate, [`extrapolate`] grows the

@@ -6,7 +6,7 @@
 // The radius is from 0 to 1,000, so a sum fits an int. One thread owns one pixel of `out`. Blocks are
 // 16 x 16, with x across the picture and y down it, and those on the edges may hang over.
 //
-// Handout: docs/course/blur.md
+// Handout: docs/student/course/blur.md
 
 __global__ void blur(const unsigned char* in, unsigned char* out, int width, int height, int radius) {
     // TASK: If this thread has a pixel, add up those of its square that lie inside the picture,

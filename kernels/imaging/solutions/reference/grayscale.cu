@@ -4,7 +4,7 @@
 // and a pixel of `gray` is one. One thread owns one pixel. Blocks are 16 x 16, with x across the
 // picture and y down it, and those on the right and bottom edges may hang over.
 //
-// Handout: docs/course/grayscale.md
+// Handout: docs/student/course/grayscale.md
 
 __global__ void grayscale(const unsigned char* rgb, unsigned char* gray, int width, int height) {
     // TASK: Work out this thread's column and row. If they are inside the picture, find the pixel's

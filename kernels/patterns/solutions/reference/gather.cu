@@ -5,7 +5,7 @@
 // All three arrays have n elements. Every index is from 0 to n - 1, and may come more than once.
 // One thread owns one element of `out`. Blocks hold 256 threads, and there are just enough of them.
 //
-// Handout: docs/course/gather.md
+// Handout: docs/student/course/gather.md
 
 __global__ void gather(const int* in, const int* indices, int* out, int n) {
     // TASK: If this thread has an element of `out`, look up where it comes from, and fetch it.

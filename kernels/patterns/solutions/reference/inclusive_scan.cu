@@ -7,7 +7,7 @@
 //   2. Those totals are scanned, by these same three steps.
 //   3. `add_totals` adds to each element the total of all the blocks before its own.
 //
-// Handout: docs/course/inclusive_scan.md
+// Handout: docs/student/course/inclusive_scan.md
 
 constexpr int BLOCK = 256;
 

@@ -4,7 +4,7 @@
 // memory, and writes the result to sums[blockIdx.x]. The kernel is then launched again on those
 // sums, and again, until a single block writes the answer. There is always at least one block.
 //
-// Handout: docs/course/reduce.md
+// Handout: docs/student/course/reduce.md
 
 constexpr int BLOCK = 256;
 

@@ -7,7 +7,7 @@
 // `clear` is launched first and then `render`, both with just enough tiles to cover the image.
 // If `render` paints the background itself, drop the include of clear.cuh and that launch is skipped.
 //
-// Handout: docs/course/render.md
+// Handout: docs/student/course/render.md
 
 #include "block_scan.cuh"
 #include "circle_box.cuh"

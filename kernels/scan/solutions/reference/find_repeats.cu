@@ -10,7 +10,7 @@
 // In both kernels one thread owns one element. Blocks hold 256 threads, with just enough blocks to
 // cover n.
 //
-// Handout: docs/course/find_repeats.md
+// Handout: docs/student/course/find_repeats.md
 
 #include "scan.cu"
 
