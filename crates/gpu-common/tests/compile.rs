@@ -144,7 +144,7 @@ fn a_missing_header_is_named_on_its_line_unless_it_is_left_out() {
 #[test]
 fn a_prebuilt_program_serves_every_device_without_its_source() {
     let source = Source::from_text("k.cu", "__global__ void k(int* a) { *a = 40 + 2; }");
-    let text = gpu_common::prebuild(&source).unwrap();
+    let text = gpu_common::prebuild(&source, &[]).unwrap();
     assert!(!text.contains("40 + 2"));
 
     let prebuilt = Source::prebuilt(Path::new("k.cu"), &text).unwrap();

@@ -44,7 +44,7 @@ impl Command {
             write(
                 solution,
                 PREBUILT,
-                &gpu_common::prebuild(&exercise.entry(solution)?.source)?,
+                &gpu_common::prebuild(&exercise.entry(solution)?.source, &[])?,
             )?;
         }
         Ok(write(

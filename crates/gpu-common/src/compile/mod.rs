@@ -7,8 +7,7 @@ mod prebuilt;
 
 pub use cache::cache_folder;
 pub use compiler::{Compiler, CompilerKind};
-pub(crate) use prebuilt::Prebuilt;
-pub use prebuilt::prebuild;
+pub(crate) use prebuilt::{Prebuilt, pack};
 
 use crate::{Clang, Diagnostic, Error, Result, Source, clang, host, nvrtc};
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Compiled, Target, compile};
 use crate::{Error, Result, Source};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// Machine code also runs on cards of the same major version and a later minor one.
 const CAPABILITIES: [u32; 6] = [75, 80, 86, 90, 100, 120];
@@ -21,10 +21,12 @@ pub(crate) struct Prebuilt {
     optimized_ptx: String,
     /// By compute capability: the CUBIN in base 64, and the compiler's log.
     cards: BTreeMap<u32, (String, String)>,
+    /// By signature: the PTX of each host function that the program defines.
+    host_functions: BTreeMap<String, String>,
 }
 
-/// Compiles `source` for every device. [`Source::prebuilt`] reads the text that this gives.
-pub fn prebuild(source: &Source) -> Result<String> {
+/// Compiles `source` for every device, and packs it with the PTX of its host functions.
+pub(crate) fn pack(source: &Source, host_functions: BTreeMap<String, String>) -> Result<String> {
     let for_card = |capability| {
         let Compiled { cubin, log, .. } = compile(source, Target::Card(capability))?;
         Ok((capability, (BASE64.encode(cubin), log)))
@@ -37,6 +39,7 @@ pub fn prebuild(source: &Source) -> Result<String> {
             .into_iter()
             .map(for_card)
             .collect::<Result<_>>()?,
+        host_functions,
     };
     serde_json::to_string(&prebuilt).map_err(|error| Error::Setup(error.to_string()))
 }
@@ -49,18 +52,18 @@ impl Prebuilt {
             .ok_or_else(damaged)
     }
 
+    pub(crate) fn host_function(&self, signature: &str) -> Option<Compiled> {
+        let ptx = self.host_functions.get(signature)?;
+        Some(ptx_alone(ptx))
+    }
+
     pub(super) fn compiled_for(&self, target: Target) -> Result<Compiled> {
         let ptx = if target == Target::Debug {
             &self.debug_ptx
         } else {
             &self.optimized_ptx
         };
-        let mut compiled = Compiled {
-            ptx: ptx.clone(),
-            cubin: Vec::new(),
-            warnings: Vec::new(),
-            log: String::new(),
-        };
+        let mut compiled = ptx_alone(ptx);
         if let Target::Card(capability) = target {
             let (major, minor) = (capability / 10, capability % 10);
             let Some((_, (cubin, log))) = self.cards.range(10 * major..=capability).next_back()
@@ -74,6 +77,15 @@ impl Prebuilt {
             compiled.log.clone_from(log);
         }
         Ok(compiled)
+    }
+}
+
+fn ptx_alone(ptx: &str) -> Compiled {
+    Compiled {
+        ptx: ptx.to_owned(),
+        cubin: Vec::new(),
+        warnings: Vec::new(),
+        log: String::new(),
     }
 }
 

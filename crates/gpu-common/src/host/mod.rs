@@ -28,6 +28,7 @@ pub use call::Call;
 pub(crate) use log::HostLog;
 pub(crate) use misuse::{check_kernels, explain_missing, unused_launches};
 pub(crate) use program::HostProgram;
+pub use program::prebuild;
 pub use run::HostRun;
 
 /// Sets apart the compilation that is for the host function.

@@ -1,13 +1,15 @@
 //! Compiles a program a second time, for the interpreter to run its host function.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use simt::{HostOptions, HostThread, LaunchError};
 
 use super::blocks::Blocks;
 use super::signature::Signature;
-use crate::{Diagnostic, Error, Place, Result, Source, Target, compile};
+use crate::compile::pack;
+use crate::{Compiled, Diagnostic, Error, Place, Result, Source, Target, compile};
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(super) const INSTRUCTION_BUDGET: u64 = 1_000_000;
@@ -29,21 +31,10 @@ impl HostProgram {
     /// Gives nothing if `source` does not define this function.
     pub(crate) fn load(source: &Source, signature: &str) -> Result<Option<Self>> {
         let wanted = Signature(signature);
-        let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
+        let Some((compiled, definition)) = compile_for_host(source, wanted)? else {
             return Ok(None);
         };
-        let mut module = match compile(&with_entry(source, wanted), Target::Debug) {
-            Ok(compiled) => compiled.program()?,
-            Err(Error::Compile(errors)) if is_in_entry(&errors) => {
-                let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));
-                return if is_left_out {
-                    Ok(None)
-                } else {
-                    Err(misfit(wanted, definition))
-                };
-            }
-            Err(error) => return Err(error),
-        };
+        let mut module = compiled.program()?;
         super::stubs::mark_functions(&mut module, ENTRY);
         let is_only_declared =
             |it: &ptx::Function| !it.is_defined && it.source_name() == wanted.name();
@@ -61,6 +52,41 @@ impl HostProgram {
             blocks: Blocks::default(),
             thread: RefCell::new(thread.map_err(|error| refusal(error, source, definition))?),
         }))
+    }
+}
+
+/// Compiles `source` for every device, with whichever of these host functions it defines.
+/// [`Source::prebuilt`] reads the text that this gives.
+pub fn prebuild(source: &Source, signatures: &[&str]) -> Result<String> {
+    let mut host_functions = BTreeMap::new();
+    for &signature in signatures {
+        if let Some((compiled, _)) = compile_for_host(source, Signature(signature))? {
+            host_functions.insert(signature.to_owned(), compiled.ptx);
+        }
+    }
+    pack(source, host_functions)
+}
+
+/// The program that calls the function, and where the function is defined, if it is.
+fn compile_for_host(source: &Source, wanted: Signature) -> Result<Option<(Compiled, Place)>> {
+    if let Some(prebuilt) = &source.prebuilt {
+        let compiled = prebuilt.host_function(wanted.0);
+        return Ok(compiled.map(|compiled| (compiled, Place::default())));
+    }
+    let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
+        return Ok(None);
+    };
+    match compile(&with_entry(source, wanted), Target::Debug) {
+        Ok(compiled) => Ok(Some((compiled, definition))),
+        Err(Error::Compile(errors)) if is_in_entry(&errors) => {
+            let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));
+            if is_left_out {
+                Ok(None)
+            } else {
+                Err(misfit(wanted, definition))
+            }
+        }
+        Err(error) => Err(error),
     }
 }
 

@@ -82,3 +82,19 @@ fn assert_says(program: &str, heading: &str, words: &str) {
         println!("{text}");
     }
 }
+
+#[test]
+fn a_prebuilt_program_keeps_its_host_function() {
+    let source = Source::from_text("host.cu", &with_body("add<<<1, n>>>(data, 40 + 2);"));
+    let signatures = ["void absent(int n)", SIGNATURE];
+    let text = gpu_common::prebuild(&source, &signatures).unwrap();
+    assert!(!text.contains("40 + 2"));
+
+    let prebuilt = Source::prebuilt("host.cu".as_ref(), &text).unwrap();
+    let device = Device::simulator(Simulation::CHECKED);
+    let module = device.load_with_host(&prebuilt, &signatures).unwrap();
+    let data = device.upload("data", &[0, 1]).unwrap();
+    let call = Call::new().with(*data).with(2);
+    module.launcher().call_host(call).unwrap();
+    assert_eq!(device.read(*data).unwrap(), [42, 43]);
+}
