@@ -53,8 +53,10 @@ impl<'a> Launcher<'a> {
     /// Calls the module's host function, after the work that is queued so far.
     pub fn call_host(&self, call: Call) -> Result<()> {
         let stopwatch = &self.module.device.stopwatch;
+        stopwatch.pause_events(self.backend())?;
         let run = stopwatch.exclude(self.backend(), || self.module.start_host(call))?;
-        run.finish()
+        run.finish()?;
+        stopwatch.resume_events(&self.module.device)
     }
 
     /// The memory of a `__device__` or `__constant__` variable.

@@ -14,7 +14,8 @@ use crate::{Buffer, Device, Event, Module, Result, Shape, Source, Target};
 pub enum Clock {
     /// The host's, up to a device-wide synchronise. It counts all that a caller would wait for.
     Host,
-    /// The card's, between two events. It leaves out the host's cost of launching.
+    /// The card's, between two events. It leaves out the host's cost of launching, and stands
+    /// still from when a host function waits for the card until it gives the card more to do.
     Events,
 }
 
@@ -40,8 +41,18 @@ pub(crate) struct Stopwatch {
     delay: OnceCell<Module>,
     /// Host time within the current run that does not count.
     excluded: Cell<Duration>,
+    events: Cell<Events>,
     /// The kernels launched so far, while each launch is being timed.
     laps: RefCell<Option<Vec<String>>>,
+}
+
+/// The state of [`Clock::Events`], with the time of the run's stretches that have ended.
+#[derive(Clone, Copy, Default)]
+enum Events {
+    #[default]
+    Unused,
+    Running(Duration),
+    Paused(Duration),
 }
 
 impl Stopwatch {
@@ -63,13 +74,37 @@ impl Stopwatch {
                 Ok(start.elapsed().saturating_sub(self.excluded.take()))
             }
             Clock::Events => {
-                self.delay(device)?;
-                backend.record(START, Stream::default())?;
-                queue()?;
-                backend.record(END, Stream::default())?;
-                backend.elapsed(START, END)
+                self.events.set(Events::Paused(Duration::ZERO));
+                let ran = self.resume_events(device).and_then(|()| queue());
+                let paused = ran.and_then(|()| self.pause_events(backend));
+                self.events.take();
+                paused
             }
         }
+    }
+
+    /// Pauses [`Clock::Events`] at the end of the work queued so far, and gives its reading.
+    pub(crate) fn pause_events(&self, backend: &dyn Backend) -> Result<Duration> {
+        match self.events.get() {
+            Events::Unused => Ok(Duration::ZERO),
+            Events::Paused(time) => Ok(time),
+            Events::Running(before) => {
+                backend.record(END, Stream::default())?;
+                let time = before + backend.elapsed(START, END)?;
+                self.events.set(Events::Paused(time));
+                Ok(time)
+            }
+        }
+    }
+
+    /// Has [`Clock::Events`] count the work that is queued next, if it is paused.
+    pub(crate) fn resume_events(&self, device: &Device) -> Result<()> {
+        if let Events::Paused(time) = self.events.get() {
+            self.delay(device)?;
+            device.backend.record(START, Stream::default())?;
+            self.events.set(Events::Running(time));
+        }
+        Ok(())
     }
 
     pub(crate) fn time_launches(

@@ -50,7 +50,7 @@ impl Call {
         self
     }
 
-    /// Stops the host's clock for each copy to or from host memory, once the device is idle.
+    /// Stops the clock for each copy to or from host memory, once the device is idle.
     pub fn timing_kernels_alone(mut self) -> Self {
         self.times_kernels_alone = true;
         self

@@ -103,12 +103,16 @@ impl<'a> HostRun<'a> {
     pub fn finish(mut self) -> Result<()> {
         let (module, device) = (self.module, &self.module.device);
         loop {
+            if !self.queue.is_empty() {
+                device.stopwatch.resume_events(device)?;
+            }
             self.queue
                 .iter()
                 .try_for_each(|command| command.issue(module))?;
             if matches!(self.next, Next::Nothing) {
                 return Ok(());
             }
+            device.stopwatch.pause_events(&*device.backend)?;
             device.synchronize()?;
             device.stopwatch.exclude(&*device.backend, || {
                 self.queue.clear();
