@@ -44,7 +44,7 @@ impl Apparatus {
         Ok(profiles.iter().map(|profile| profile.total).sum())
     }
 
-    /// Launches one of the kernels of `vector_add.cu`, and says too whether the sums were right.
+    /// Launches one of the kernels of `addition.cu`, and says too whether the sums were right.
     pub(crate) fn add_vectors(&self, kernel: &str, n: u32, block: u32) -> Result<(Counters, bool)> {
         let a = self.device.upload("a", &ramp(n, 1.0))?;
         let b = self.device.upload("b", &ramp(n, 2.0))?;

@@ -59,7 +59,7 @@ impl BlockSize {
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(&format!(
-            "Adding two vectors of {} floats, one element a thread (kernels/lab/vector_add.cu).",
+            "Adding two vectors of {} floats, one element a thread (kernels/lab/addition.cu).",
             count(self.n.into())
         ));
         page.figures(&rows, &COLUMNS);
@@ -84,7 +84,7 @@ impl BlockSize {
     }
 
     fn measure(&self, block: u32) -> Result<Row> {
-        let lab = Apparatus::new(&kernels!("vector_add.cu"), Simulation::COUNTED)?;
+        let lab = Apparatus::new(&kernels!("addition.cu"), Simulation::COUNTED)?;
         let (counters, correct) = lab.add_vectors("vector_add", self.n, block)?;
         let census = Census::take(Shape::cover(self.n as usize, block))?;
         Ok(Row {

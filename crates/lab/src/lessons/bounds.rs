@@ -47,7 +47,7 @@ impl Bounds {
         let mut page = Page::default();
         page.say(&format!(
             "Adding two vectors of {} floats in blocks of {}, with `if (i < n)` and without \
-             (kernels/lab/vector_add.cu).",
+             (kernels/lab/addition.cu).",
             count(self.n.into()),
             self.block
         ));
@@ -70,7 +70,7 @@ impl Bounds {
     }
 
     fn measure(&self, kernel: &'static str, census: &Census) -> Result<Row> {
-        let lab = Apparatus::new(&kernels!("vector_add.cu"), Simulation::CHECKED)?;
+        let lab = Apparatus::new(&kernels!("addition.cu"), Simulation::CHECKED)?;
         let (_, correct) = lab.add_vectors(kernel, self.n, self.block)?;
         Ok(Row {
             kernel,
