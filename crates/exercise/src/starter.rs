@@ -30,10 +30,19 @@ pub(crate) fn from_reference(reference: &str) -> String {
     starter
 }
 
-/// Whether `text` is still `starter`, but for white space.
+/// Whether `text` is still `starter`, but for white space and for the lines that name a page of the
+/// docs. Those differ in a starter that an earlier release wrote.
 pub(crate) fn is_untouched(text: &str, starter: &str) -> bool {
-    let visible = |text| str::chars(text).filter(|c| !c.is_whitespace());
     visible(text).eq(visible(starter))
+}
+
+fn visible(text: &str) -> impl Iterator<Item = char> {
+    let names_a_page =
+        |line: &str| line.starts_with("// Handout: ") || line.starts_with("// Guide: ");
+    text.split(['\n', '\r'])
+        .filter(move |line| !names_a_page(line))
+        .flat_map(str::chars)
+        .filter(|c| !c.is_whitespace())
 }
 
 #[cfg(test)]
@@ -54,5 +63,14 @@ mod tests {
     fn only_visible_changes_count_as_a_start() {
         assert!(is_untouched("a\t{\r\n\r\n}", "a {\n}\n"));
         assert!(!is_untouched("a { x; }", "a {\n}\n"));
+    }
+
+    #[test]
+    fn a_starter_from_before_its_pages_moved_is_untouched() {
+        let starter = |folder, body| {
+            format!("// Handout: {folder}/a.md\na {{{body}}}\n// Guide: {folder}/b.md\n")
+        };
+        assert!(is_untouched(&starter("old", ""), &starter("new", "")));
+        assert!(!is_untouched(&starter("old", "x;"), &starter("new", "")));
     }
 }
