@@ -24,9 +24,8 @@ pub(crate) fn run() -> io::Result<()> {
     for file in PROGRAMS.map(|program| format!("{program}{EXE_SUFFIX}")) {
         fs::copy(target.join("release").join(&file), folder.join(&file))?;
     }
-    for file in ["README.md", "LICENSE"] {
-        fs::copy(workspace().join(file), folder.join(file))?;
-    }
+    fs::copy(workspace().join("LICENSE"), folder.join("LICENSE"))?;
+    fs::write(folder.join("README.md"), include_str!("dist.md"))?;
     require(
         Command::new("tar")
             .args(["-czf", &archive, &name])

@@ -5,18 +5,16 @@ use std::{fs, io};
 
 use crate::{gpulab, require, workspace};
 
-const COPIED: [&str; 13] = [
+const COPIED: [&str; 11] = [
     ".cargo",
     ".gitignore",
-    "ARCHITECTURE.md",
     "Cargo.lock",
     "Cargo.toml",
     "LICENSE",
-    "README.md",
     "benches/peers",
     "course.toml",
     "crates",
-    "docs",
+    "docs/student",
     "kernels",
     "xtask",
 ];
@@ -43,6 +41,7 @@ pub(crate) fn run(to: &Path) -> io::Result<()> {
     for name in COPIED.iter().filter(|name| root.join(name).exists()) {
         copy(&root.join(name), &to.join(name))?;
     }
+    fs::write(to.join("README.md"), include_str!("handout.md"))?;
     leave_out_audit(&to.join("crates/gpulab"))?;
     // This also replaces whatever the instructor has written in the students' files.
     for step in ["starters", "prebuild"] {

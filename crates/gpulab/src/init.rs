@@ -11,7 +11,8 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use crate::course;
 
-static DOCS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs");
+static DOCS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs/student");
+static LAB_KERNELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/lab");
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -21,7 +22,8 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        let mut files = embedded(&DOCS, Path::new("docs"));
+        let mut files = embedded(&DOCS, Path::new("docs/student"));
+        files.extend(embedded(&LAB_KERNELS, Path::new("kernels/lab")));
         files.extend(embedded(
             &gpu_common::PUBLIC_HEADERS,
             Path::new("kernels/include"),
@@ -53,33 +55,13 @@ impl Command {
     }
 }
 
-/// Every file of `dir`, under `to`. The pages are reworded for someone who has no cargo.
+/// Every file of `dir`, under `to`.
 fn embedded(dir: &Dir<'_>, to: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let files_of = |entry: &DirEntry<'_>| match entry {
         DirEntry::Dir(inner) => embedded(inner, to),
-        DirEntry::File(file) => {
-            let page = file
-                .contents_utf8()
-                .filter(|_| file.path().starts_with("student/course"));
-            let contents = page.map_or_else(
-                || file.contents().to_vec(),
-                |it| without_cargo(it).into_bytes(),
-            );
-            vec![(to.join(file.path()), contents)]
-        }
+        DirEntry::File(file) => vec![(to.join(file.path()), file.contents().to_vec())],
     };
     dir.entries().iter().flat_map(files_of).collect()
-}
-
-/// `cargo xtask check` becomes `gpulab check`, and `cargo run --release --bin render -- -i`, `render -i`.
-fn without_cargo(page: &str) -> String {
-    let page = page.replace("cargo xtask", "gpulab");
-    let mut pieces = page.split("cargo run --release --bin ");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |page, piece| {
-        let (program, rest) = piece.split_at(piece.find(|c: char| !c.is_alphabetic()).unwrap_or(0));
-        page + program + rest.strip_prefix(" --").unwrap_or(rest)
-    })
 }
 
 /// Says whether the file was written, which it is only if it is new.

@@ -7,6 +7,7 @@ mod card;
 mod clang;
 mod course;
 mod desk;
+mod docs;
 mod estimate;
 mod grade;
 mod page;

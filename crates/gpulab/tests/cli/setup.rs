@@ -65,7 +65,7 @@ fn completions_know_the_flags() {
 fn the_starters_have_the_promised_signatures() {
     let desk = Desk::new();
     desk.run("init .").expect(0, &[]);
-    let page = desk.read("docs/interfaces.md");
+    let page = include_str!("../../../../docs/interfaces.md");
     let promised = page.split("```").nth(1).unwrap().split("// ").skip(1);
     let mut count = 0;
     for (problem, signatures) in promised.map(|section| section.split_once('\n').unwrap()) {
