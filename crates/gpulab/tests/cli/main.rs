@@ -10,6 +10,7 @@ mod desk;
 mod docs;
 mod estimate;
 mod grade;
+mod kept;
 mod page;
 mod profile;
 mod saved;
