@@ -191,6 +191,11 @@ fn nearest_kernels_folder() -> PathBuf {
         .unwrap_or_else(|| "kernels".into())
 }
 
+/// How the user starts us: `cargo xtask` or `gpulab`.
+pub fn command_name() -> String {
+    std::env::var("GPULAB_COMMAND").unwrap_or_else(|_| "gpulab".to_owned())
+}
+
 /// Ends a command. An error is printed, and gives the exit code [`UNUSABLE`].
 pub fn finish(outcome: Result<ExitCode, impl std::fmt::Display>) -> ExitCode {
     outcome.unwrap_or_else(|error| {

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use exercise::cli::command_name;
 use gpu_common::text;
 use grader::Assignment;
 use include_dir::{Dir, include_dir};
 
 use crate::course;
-use crate::options::command_name;
 
 /// `<problem>.md` is a numbered list, from a nudge to nearly the method.
 static HINTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../docs/student/course/hints");

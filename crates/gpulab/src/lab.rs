@@ -4,9 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use exercise::cli::command_name;
 use lab::{Lesson, Page};
-
-use crate::options::command_name;
 
 #[derive(Args)]
 #[command(

@@ -3,6 +3,7 @@
 mod accuracy;
 #[cfg(feature = "audit")]
 mod audit;
+mod autograde;
 mod batch;
 mod calibrate;
 mod check;
@@ -78,7 +79,7 @@ enum Command {
     Gradescope(gradescope::Command),
     /// Grade one submission inside Gradescope
     #[command(hide = true)]
-    Autograde(gradescope::autograde::Command),
+    Autograde(autograde::Command),
     /// Write the solutions compiled, for a handout
     #[command(hide = true)]
     Prebuild(prebuild::Command),

@@ -1,12 +1,11 @@
 //! What the commands that examine problems have in common: their flags, and how they start and end.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Error, Result};
 use clap::Args;
-use exercise::cli::{DeviceChoice, Flags};
+use exercise::cli::{DeviceChoice, Flags, command_name};
 use exercise::{STUDENT, Selection};
 use gpu_common::CompilerKind;
 use grader::report::{Replay, explain};
@@ -160,11 +159,6 @@ impl Options {
             flags: flags.flatten().collect(),
         }
     }
-}
-
-/// How the user starts us: `cargo xtask` or `gpulab`.
-pub(crate) fn command_name() -> String {
-    env::var("GPULAB_COMMAND").unwrap_or_else(|_| "gpulab".to_owned())
 }
 
 /// The closing line that names the first file not yet started.

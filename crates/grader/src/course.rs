@@ -17,6 +17,8 @@ const FORMAT: u32 = 1;
 pub struct Course {
     /// The problems, in order.
     pub assignments: Vec<Assignment>,
+    /// The name of every problem there is, whether this course sets it or not.
+    pub known_problems: Vec<&'static str>,
     /// Penalties and limits.
     pub policy: Policy,
     /// The seed that the whole class is graded on.
@@ -79,6 +81,7 @@ impl Course {
     /// The course that sets `assignments` as they are.
     pub fn usual(assignments: Vec<Assignment>) -> Self {
         Self {
+            known_problems: assignments.iter().map(Assignment::name).collect(),
             assignments,
             policy: Policy::default(),
             seed: None,

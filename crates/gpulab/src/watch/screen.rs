@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use exercise::Status;
+use exercise::cli::command_name;
 use grader::Outcome;
 
 use super::progress::{Progress, Standing};
-use crate::options::{Options, command_name};
+use crate::options::Options;
 use crate::{check, hint};
 
 const CLEAR: &str = "\x1b[H\x1b[2J";

@@ -4,14 +4,15 @@ use anyhow::Result;
 use grader::Assignment;
 use grader::report::{Report, points};
 
-use super::results::Record;
+use crate::results::Record;
 
 /// Tells Excel that the file is UTF-8.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// A spreadsheet keeps this many digits of a number.
 const EXACT_DIGITS: usize = 15;
 
-pub(super) fn csv(assignments: &[Assignment], records: &[Record]) -> Result<Vec<u8>> {
+/// The gradebook as CSV, with a column for each of `assignments`.
+pub fn csv(assignments: &[Assignment], records: &[Record]) -> Result<Vec<u8>> {
     let mut csv = csv::Writer::from_writer(BYTE_ORDER_MARK.to_vec());
     let problems = || assignments.iter().map(Assignment::name);
     csv.write_record(

@@ -6,15 +6,18 @@ use exercise::cli::DeviceChoice;
 use grader::report::Report;
 use grader::{Assignment, Course, Examiner, Outcome};
 
-use super::Submission;
+use crate::submission::Submission;
 
-pub(crate) struct Marker {
+/// Grades submissions for marks that count.
+pub struct Marker {
     pub(crate) course: Course,
-    pub(crate) examiner: Examiner,
+    /// What checks and times them.
+    pub examiner: Examiner,
 }
 
 impl Marker {
-    pub(crate) fn new(course: Course, device: DeviceChoice, seed: u32) -> Result<Self> {
+    /// Looks for the device, and takes up the course's rules.
+    pub fn new(course: Course, device: DeviceChoice, seed: u32) -> Result<Self> {
         let mut examiner = Examiner::new(device, seed)?;
         examiner.policy = course.policy;
         examiner.policy.correctness_alone = !examiner.has_card() && !course.count_estimates;
@@ -23,7 +26,7 @@ impl Marker {
     }
 
     /// What the marks rest on, for the instructor and the student to read.
-    pub(crate) fn basis(&self) -> String {
+    pub fn basis(&self) -> String {
         let Examiner { seed, policy, .. } = &self.examiner;
         let marks = match (self.examiner.has_card(), policy.correctness_alone) {
             (true, _) => "correctness and measured speed",

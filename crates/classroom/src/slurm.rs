@@ -8,12 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 /// Submits `gpulab WORDS --shard I/N` for each shard, and gives the number of the merging job.
 /// `extra` goes to `sbatch` for both jobs. Their logs go in `logs`.
-pub(super) fn submit(
-    words: &[String],
-    shards: u32,
-    extra: &[String],
-    logs: &Path,
-) -> Result<String> {
+pub fn submit(words: &[String], shards: u32, extra: &[String], logs: &Path) -> Result<String> {
     let program = env::current_exe()?.display().to_string();
     let command = shlex::try_join([&program].into_iter().chain(words).map(String::as_str))?;
     std::fs::create_dir_all(logs).with_context(|| format!("cannot make {}", logs.display()))?;

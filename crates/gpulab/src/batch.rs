@@ -1,15 +1,5 @@
 //! `gpulab batch`: grades a folder of submissions, and can be stopped and started at will.
 
-mod gradebook;
-mod grading;
-mod marker;
-mod names;
-mod results;
-mod roster;
-mod shard;
-mod slurm;
-mod submission;
-
 use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
 use std::process::ExitCode;
@@ -17,17 +7,12 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use classroom::{Batch, Marker, Record, Results, Roster, Shard, Student, gradebook, slurm};
 use exercise::STUDENT;
 use exercise::cli::{Flags, WRONG};
 use gpu_common::{Compiler, atomic, text};
 use grader::Course;
 
-use self::grading::Batch;
-pub(crate) use self::marker::Marker;
-use self::results::{Record, Results};
-use self::roster::{Roster, Student};
-use self::shard::Shard;
-pub(crate) use self::submission::Submission;
 use crate::course_flag::CourseFlag;
 
 #[derive(Args)]
@@ -79,7 +64,7 @@ impl Command {
             "batch grades students' work; leave out --solution"
         );
         let course = self.course.load(&self.flags)?;
-        let roster = Roster::read(&self.dir, &self.out)?;
+        let roster = Roster::read(&self.dir, &self.out, &course.known_problems)?;
         for stray in &roster.strays {
             let stray = text::printable(&stray.display().to_string());
             eprintln!("warning: nobody is graded on {stray}; move it into its owner's folder");
@@ -94,7 +79,7 @@ impl Command {
             return self.submit(shards, seed);
         }
 
-        let batch = Batch::new(course, seed, results, &self.flags);
+        let batch = Batch::new(course, seed, results);
         let is_ours = |position| self.shard.is_none_or(|shard| shard.holds(position));
         let students: Vec<&Student> = (0..)
             .zip(&roster.students)
@@ -114,6 +99,7 @@ impl Command {
                 &marker,
                 &students,
                 self.jobs.map_or_else(thread::available_parallelism, Ok)?,
+                |record| self.flags.say(record),
             )?
         };
         self.conclude(&batch.course, &records)
@@ -147,10 +133,7 @@ impl Command {
     }
 
     fn conclude(&self, course: &Course, records: &[Record]) -> Result<ExitCode> {
-        let ungraded = records
-            .iter()
-            .filter(|record| record.report.is_none())
-            .count();
+        let ungraded = records.iter().filter(|record| !record.is_graded()).count();
         self.flags.say(format_args!(
             "{} graded, {ungraded} ungraded.",
             records.len() - ungraded

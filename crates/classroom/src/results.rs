@@ -1,30 +1,30 @@
 //! The folder of results. Every file appears whole or not at all, so a kill loses nothing.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use gpu_common::{atomic, text};
-use grader::report::Report;
+use grader::report::{Report, fraction};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
 
 /// One student's `.json` file.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub struct Record {
     format: u32,
-    pub(super) student: String,
+    pub(crate) student: String,
     /// Of the files and the settings that were graded. When it changes, they are graded again.
-    pub(super) digest: String,
+    pub(crate) digest: String,
     /// What `grade --json` would print; null if the submission is ungraded.
-    pub(super) report: Option<Report>,
+    pub(crate) report: Option<Report>,
     /// Why it is ungraded.
-    pub(super) ungraded: Option<String>,
+    pub(crate) ungraded: Option<String>,
 }
 
 impl Record {
-    pub(super) fn new(student: &str, digest: &str, report: Result<Report, String>) -> Self {
+    pub(crate) fn new(student: &str, digest: &str, report: Result<Report, String>) -> Self {
         let (student, digest) = (student.to_owned(), digest.to_owned());
         Self {
             format: FORMAT,
@@ -34,12 +34,30 @@ impl Record {
             report: report.ok(),
         }
     }
+
+    /// Whether the student has a mark.
+    pub fn is_graded(&self) -> bool {
+        self.report.is_some()
+    }
 }
 
-pub(super) struct Results(pub(super) PathBuf);
+/// The student's name, and their mark or why they have none.
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = match &self.report {
+            Some(report) => fraction(report.score, report.max_score),
+            None => format!("ungraded: {}", self.ungraded.as_deref().unwrap_or_default()),
+        };
+        f.write_str(&text::printable(&format!("{}: {mark}", self.student)))
+    }
+}
+
+/// The folder that a batch writes into.
+pub struct Results(PathBuf);
 
 impl Results {
-    pub(super) fn open(folder: &Path) -> Result<Self> {
+    /// Makes the folder, if it is new.
+    pub fn open(folder: &Path) -> Result<Self> {
         let students = folder.join("students");
         fs::create_dir_all(&students)
             .with_context(|| format!("cannot make {}; choose another --out", students.display()))?;
@@ -47,7 +65,7 @@ impl Results {
     }
 
     /// The seed that these results were begun with. The first to ask sets it to `fresh`.
-    pub(super) fn seed(&self, fresh: u32) -> Result<u32> {
+    pub fn seed(&self, fresh: u32) -> Result<u32> {
         let file = self.0.join("seed.txt");
         // Shards race for this, and all but one lose.
         atomic::write_if_first(&file, format!("{fresh}\n").as_bytes())?;
@@ -57,14 +75,14 @@ impl Results {
         seed.with_context(|| format!("{} must hold one number; mend or delete it", file.display()))
     }
 
-    pub(super) fn student_file(&self, student: &str, extension: &str) -> PathBuf {
+    pub(crate) fn student_file(&self, student: &str, extension: &str) -> PathBuf {
         self.0
             .join("students")
             .join(format!("{student}.{extension}"))
     }
 
     /// The student's record, if there is one for exactly this `digest`.
-    pub(super) fn record(&self, student: &str, digest: &str) -> Option<Record> {
+    pub(crate) fn record(&self, student: &str, digest: &str) -> Option<Record> {
         let text = text::decode(&fs::read(self.student_file(student, "json")).ok()?);
         serde_json::from_str(&text)
             .ok()
@@ -72,7 +90,7 @@ impl Results {
     }
 
     /// The page goes first, since the record is what says that a student is done.
-    pub(super) fn save(&self, record: &Record, page: &str) -> Result<()> {
+    pub(crate) fn save(&self, record: &Record, page: &str) -> Result<()> {
         atomic::write(&self.student_file(&record.student, "html"), page.as_bytes())?;
         let json = serde_json::to_vec_pretty(record)?;
         atomic::write(&self.student_file(&record.student, "json"), &json)?;

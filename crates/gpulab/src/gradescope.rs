@@ -1,17 +1,13 @@
 //! `gpulab gradescope`: writes the autograder zip, which holds this very program.
 
-pub(crate) mod autograde;
-
-use std::io::{Cursor, Write};
+use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use exercise::cli::Flags;
 use gpu_common::atomic;
-use zip::write::SimpleFileOptions;
 
 use crate::course_flag::CourseFlag;
 
@@ -30,10 +26,6 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        ensure!(
-            (env::consts::OS, env::consts::ARCH) == ("linux", "x86_64"),
-            "Gradescope runs Linux on x86-64, so make the zip on such a machine"
-        );
         // A mistake is better found now than by the first student.
         self.course.load(&self.flags)?;
         let course = self
@@ -41,17 +33,7 @@ impl Command {
             .file(&self.flags)?
             .map_or(Ok(b"format = 1\n".to_vec()), fs::read)?;
 
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, mode, contents) in [
-            ("setup.sh", 0o755, &include_bytes!("setup.sh")[..]),
-            ("run_autograder", 0o755, include_bytes!("run_autograder")),
-            ("gpulab", 0o755, &fs::read(env::current_exe()?)?),
-            ("course.toml", 0o644, &course),
-        ] {
-            zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
-            zip.write_all(contents)?;
-        }
-        atomic::write(&self.file, zip.finish()?.get_ref())?;
+        atomic::write(&self.file, &classroom::gradescope::autograder_zip(&course)?)?;
         self.flags.say(format_args!(
             "Wrote {}. Upload it under Configure Autograder.",
             self.file.display()

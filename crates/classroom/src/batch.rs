@@ -3,39 +3,41 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use exercise::cli::Flags;
-use gpu_common::text;
-use grader::report::{Replay, fraction, html};
+use exercise::cli::command_name;
+use grader::report::{Replay, html};
 use grader::{Course, Outcome};
 use rayon::prelude::*;
 
-use super::results::{Record, Results};
-use super::roster::Student;
-use super::{Marker, Submission};
-use crate::options::command_name;
+use crate::marker::Marker;
+use crate::results::{Record, Results};
+use crate::roster::Student;
+use crate::submission::Submission;
 
-pub(super) struct Batch<'a> {
-    pub(super) course: Course,
+/// The grading of a class, which can be stopped and started at will.
+pub struct Batch {
+    /// What is graded.
+    pub course: Course,
     settings: String,
     results: Results,
-    flags: &'a Flags,
 }
 
-impl<'a> Batch<'a> {
-    pub(super) fn new(course: Course, seed: u32, results: Results, flags: &'a Flags) -> Self {
+impl Batch {
+    /// Takes up whatever `results` already holds for this course and seed.
+    pub fn new(course: Course, seed: u32, results: Results) -> Self {
         Self {
             settings: settings(&course, seed),
             course,
             results,
-            flags,
         }
     }
 
-    pub(super) fn grade_all(
+    /// Gives every student's record. Each new one is saved, and then passed to `announce`.
+    pub fn grade_all(
         &self,
         marker: &Marker,
         students: &[&Student],
         jobs: NonZeroUsize,
+        announce: impl Fn(&Record) + Sync,
     ) -> Result<Vec<Record>> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(jobs.get())
@@ -44,13 +46,18 @@ impl<'a> Batch<'a> {
             students
                 .par_iter()
                 .with_max_len(1)
-                .map(|student| self.grade(marker, student))
+                .map(|student| self.grade(marker, student, &announce))
                 .collect()
         })
     }
 
     /// Grades one student, unless that has been done for these very files and on this device.
-    fn grade(&self, marker: &Marker, student: &Student) -> Result<Record> {
+    fn grade(
+        &self,
+        marker: &Marker,
+        student: &Student,
+        announce: impl Fn(&Record),
+    ) -> Result<Record> {
         let (submission, digest) = self.read(student);
         let is_done = |record: &Record| {
             record
@@ -73,20 +80,15 @@ impl<'a> Batch<'a> {
             .as_ref()
             .map(|outcomes| marker.report(outcomes))
             .map_err(|error| format!("{error:#}"));
-        let mark = report.as_ref().map_or_else(
-            |why| format!("ungraded: {why}"),
-            |it| fraction(it.score, it.max_score),
-        );
         let record = Record::new(&student.name, &digest, report);
         self.results
             .save(&record, &page(marker, student, &outcomes))?;
-        self.flags
-            .say(text::printable(&format!("{}: {mark}", student.name)));
+        announce(&record);
         Ok(record)
     }
 
     /// What is on record for the student's present files.
-    pub(super) fn recorded(&self, student: &Student) -> Record {
+    pub fn recorded(&self, student: &Student) -> Record {
         let digest = self.read(student).1;
         let pending = || {
             Record::new(
@@ -101,7 +103,7 @@ impl<'a> Batch<'a> {
     }
 
     fn read(&self, student: &Student) -> (Result<Submission>, String) {
-        let submission = Submission::read(&student.places, self.course.max_submission_bytes);
+        let submission = Submission::read(&student.places, &self.course);
         let digest = submission
             .as_ref()
             .map(|it| it.digest(&self.settings))

@@ -4,13 +4,14 @@ use std::str::FromStr;
 
 /// One of several equal shares of a roster, written `I/N` with I from 1 to N.
 #[derive(Clone, Copy)]
-pub(super) struct Shard {
+pub struct Shard {
     index: usize,
     count: usize,
 }
 
 impl Shard {
-    pub(super) fn holds(self, position: usize) -> bool {
+    /// Whether the student at this place in the roster is in this share.
+    pub fn holds(self, position: usize) -> bool {
         position % self.count == self.index - 1
     }
 }

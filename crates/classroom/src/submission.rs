@@ -9,24 +9,28 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use exercise::{Exercise, Selection};
 use gpu_common::{Files, MAX_FILE_BYTES, is_source_file, text};
+use grader::Course;
 use sha2::{Digest, Sha256};
 
-use super::names::{is_named_for, is_skipped, is_zip};
+use crate::names::{is_named_for, is_skipped, is_zip};
 
 const MAX_FILES: usize = 10_000;
 
 /// The CUDA files and headers of one submission, by their paths within it.
 pub(crate) struct Submission {
     files: BTreeMap<PathBuf, String>,
+    known_problems: Vec<&'static str>,
     bytes_left: u64,
     max_bytes: u64,
 }
 
 impl Submission {
-    /// Reads folders, zips and loose files, up to `max_bytes` of CUDA in all.
-    pub(crate) fn read(places: &[PathBuf], max_bytes: u64) -> Result<Self> {
+    /// Reads folders, zips and loose files, up to the course's limit of CUDA in all.
+    pub(crate) fn read(places: &[PathBuf], course: &Course) -> Result<Self> {
+        let max_bytes = course.max_submission_bytes;
         let mut submission = Self {
             files: BTreeMap::new(),
+            known_problems: course.known_problems.clone(),
             bytes_left: max_bytes,
             max_bytes,
         };
@@ -48,7 +52,7 @@ impl Submission {
         let mut candidates: Vec<&PathBuf> = self
             .files
             .keys()
-            .filter(|path| is_named_for(path, exercise.info().name))
+            .filter(|path| is_named_for(path, exercise.info().name, &self.known_problems))
             .collect();
         candidates.sort_by_key(|path| (!path.ends_with(&usual), path.components().count()));
         let mut selections = candidates
@@ -135,7 +139,8 @@ impl Files for Submission {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let is_cuda = path.extension().is_some_and(|extension| extension == "cu");
         let mut namesakes = self.files.iter().filter(|(other, _)| {
-            other.file_name() == path.file_name() || (is_cuda && is_named_for(other, &stem))
+            other.file_name() == path.file_name()
+                || (is_cuda && is_named_for(other, &stem, &self.known_problems))
         });
         match (self.files.get(path), namesakes.next(), namesakes.next()) {
             (Some(text), ..) | (None, Some((_, text)), None) => Ok(text.clone()),

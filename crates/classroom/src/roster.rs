@@ -6,24 +6,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::names::{is_skipped, is_zip, prefix_before, problem_of};
+use crate::names::{is_skipped, is_zip, prefix_before, problem_of};
 
-pub(super) struct Student {
-    pub(super) name: String,
+/// Someone who handed in work.
+pub struct Student {
+    pub(crate) name: String,
     /// A folder, a zip, or some loose files.
-    pub(super) places: Vec<PathBuf>,
+    pub(crate) places: Vec<PathBuf>,
 }
 
-pub(super) struct Roster {
+/// Whose each entry of a folder of submissions is.
+pub struct Roster {
     /// In order of name.
-    pub(super) students: Vec<Student>,
+    pub students: Vec<Student>,
     /// Whatever could not be put down to anyone.
-    pub(super) strays: Vec<PathBuf>,
+    pub strays: Vec<PathBuf>,
 }
 
 impl Roster {
-    /// Reads `folder`, leaving out `results` should that be in there.
-    pub(super) fn read(folder: &Path, results: &Path) -> Result<Self> {
+    /// Reads `folder`, leaving out `results` should that be in there. A loose file is named for its
+    /// owner and one of `problems`.
+    pub fn read(folder: &Path, results: &Path, problems: &[&str]) -> Result<Self> {
         let entries = fs::read_dir(folder)
             .with_context(|| format!("cannot read the folder {}", folder.display()))?;
         let mut places = entries
@@ -39,7 +42,7 @@ impl Roster {
         let mut students: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
         let mut strays = Vec::new();
         for place in places {
-            let Some(mut name) = owner(&place) else {
+            let Some(mut name) = owner(&place, problems) else {
                 strays.push(place);
                 continue;
             };
@@ -65,13 +68,13 @@ impl Roster {
     }
 }
 
-fn owner(place: &Path) -> Option<String> {
+fn owner(place: &Path, problems: &[&str]) -> Option<String> {
     if place.is_dir() {
         Some(file_name(place))
     } else if is_zip(place) {
         Some(file_name(&place.with_extension("")))
     } else {
-        prefix_before(place, problem_of(place)?).filter(|name| !name.is_empty())
+        prefix_before(place, problem_of(place, problems)?).filter(|name| !name.is_empty())
     }
 }
 
@@ -107,7 +110,12 @@ mod tests {
         ] {
             fs::write(folder.path().join(name), "").unwrap();
         }
-        let roster = Roster::read(folder.path(), &folder.path().join("out")).unwrap();
+        let roster = Roster::read(
+            folder.path(),
+            &folder.path().join("out"),
+            &["scan", "find_repeats"],
+        )
+        .unwrap();
         let students: Vec<_> = roster
             .students
             .iter()
