@@ -4,10 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use exercise::Status;
 use exercise::cli::WRONG;
 use gpu_common::text;
-use grader::report::Report;
+use grader::report::{Report, summary};
 use grader::{Checked, Outcome, Scope};
 
 use crate::options::{Options, next_step};
@@ -87,23 +86,4 @@ pub(crate) fn printed(Checked { case, verdict }: &Checked, most_lines: usize) ->
         );
     }
     (!lines.is_empty()).then(|| format!("Case {case} printed:\n{quoted}"))
-}
-
-/// One line on how a problem did.
-pub(crate) fn summary(outcome: &Outcome) -> String {
-    let (problem, cases) = (outcome.problem, outcome.checked.len());
-    match outcome.failures().next().map(|first| first.verdict.status) {
-        None if cases == 1 => format!("{problem}: correct on case {}", outcome.checked[0].case),
-        None => format!("{problem}: correct on all {cases} cases"),
-        Some(status @ (Status::NotStarted | Status::CompileError)) => {
-            format!("{problem}: {status}")
-        }
-        Some(status) if cases == 1 => {
-            format!("{problem}: {status} on case {}", outcome.checked[0].case)
-        }
-        Some(status) => format!(
-            "{problem}: {status}, failing {} of {cases} cases",
-            outcome.failures().count()
-        ),
-    }
 }

@@ -1,7 +1,6 @@
 //! `gpulab run`: any kernel of the user's own, with checks and counters.
 
 mod argument;
-pub(crate) mod counters;
 mod job;
 mod number;
 mod report;

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use gpu_common::{Diagnostic, text};
+use inspect::counters;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::argument::Values;
-use super::counters;
 use super::job::{Job, Outcome};
 
 /// The kernel's own output, then the findings, the counters and a closing line.

@@ -95,7 +95,7 @@ fn verdict(outcome: &Outcome) -> String {
         .next()
         .map(|it| (it.verdict.status, &it.case))
     {
-        None | Some((Status::CompileError, _)) => check::summary(outcome),
+        None | Some((Status::CompileError, _)) => grader::report::summary(outcome),
         Some((Status::Unsupported, _)) => {
             format!("{problem}: this needs a card; watch with --device gpu")
         }

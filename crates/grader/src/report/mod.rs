@@ -79,6 +79,25 @@ impl Report {
     }
 }
 
+/// One line on how a problem did.
+pub fn summary(outcome: &Outcome) -> String {
+    let (problem, cases) = (outcome.problem, outcome.checked.len());
+    match outcome.failures().next().map(|first| first.verdict.status) {
+        None if cases == 1 => format!("{problem}: correct on case {}", outcome.checked[0].case),
+        None => format!("{problem}: correct on all {cases} cases"),
+        Some(status @ (Status::NotStarted | Status::CompileError)) => {
+            format!("{problem}: {status}")
+        }
+        Some(status) if cases == 1 => {
+            format!("{problem}: {status} on case {}", outcome.checked[0].case)
+        }
+        Some(status) => format!(
+            "{problem}: {status}, failing {} of {cases} cases",
+            outcome.failures().count()
+        ),
+    }
+}
+
 /// Points out of a total, such as `4.5/5`.
 pub fn fraction(score: Option<f64>, max_score: Option<f64>) -> String {
     format!("{}/{}", points(score), points(max_score))

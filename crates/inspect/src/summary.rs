@@ -4,11 +4,10 @@ use exercise::KernelTime;
 use gpu_common::model::Term;
 use gpu_common::occupancy::{Block, Occupancy};
 use gpu_common::{LaunchProfile, text};
-use grader::report::marked;
+use grader::report::{self, marked};
 use grader::{KernelSurvey, Profile, Survey};
 
-use super::advice::{Advice, advise};
-use crate::check;
+use crate::advice::{Advice, advise};
 
 const HEADINGS: [&str; 9] = [
     "Kernel",
@@ -22,31 +21,34 @@ const HEADINGS: [&str; 9] = [
     "Bound by",
 ];
 
-pub(super) struct Summary {
-    pub(super) profile: Profile,
+/// One solution's profile, ready to be shown.
+pub struct Summary {
+    /// What it was made from.
+    pub profile: Profile,
     /// The whole run's time, unless it could be neither measured nor estimated.
-    pub(super) ms: Option<f64>,
-    pub(super) floor_ms: Option<f64>,
-    pub(super) kernels: Vec<Kernel>,
-    pub(super) advice: Vec<Advice>,
+    pub(crate) ms: Option<f64>,
+    pub(crate) floor_ms: Option<f64>,
+    pub(crate) kernels: Vec<Kernel>,
+    pub(crate) advice: Vec<Advice>,
 }
 
 /// All the launches of a kernel. An estimate has rows for fills and copies too.
-pub(super) struct Kernel {
-    pub(super) time: KernelTime,
-    pub(super) simulated: Option<Simulated>,
+pub(crate) struct Kernel {
+    pub(crate) time: KernelTime,
+    pub(crate) simulated: Option<Simulated>,
 }
 
 /// What the simulator knows of a kernel. The block is that of its longest launch.
-pub(super) struct Simulated {
-    pub(super) block: Block,
-    pub(super) occupancy: Occupancy,
-    pub(super) bound_by: Term,
-    pub(super) counted: LaunchProfile,
+pub(crate) struct Simulated {
+    pub(crate) block: Block,
+    pub(crate) occupancy: Occupancy,
+    pub(crate) bound_by: Term,
+    pub(crate) counted: LaunchProfile,
 }
 
 impl Summary {
-    pub(super) fn of(profile: Profile) -> Self {
+    /// Sums a profile by kernel, and works out the advice.
+    pub fn of(profile: Profile) -> Self {
         let survey = profile.survey.as_ref();
         let (ms, floor_ms, times) = match (&profile.measured, survey) {
             (Some(card), _) => (Some(card.ms), card.floor_ms, card.kernels.clone()),
@@ -74,15 +76,20 @@ impl Summary {
         }
     }
 
-    pub(super) fn is_estimated(&self) -> bool {
+    /// Whether the solution is right, and has a time.
+    pub fn is_sound(&self) -> bool {
+        self.ms.is_some() && self.profile.outcome.is_correct()
+    }
+
+    pub(crate) fn is_estimated(&self) -> bool {
         self.profile.measured.is_none() && self.profile.survey.is_some()
     }
 
     /// The run's time beside the floor, or what stood in the way of a profile.
-    pub(super) fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let Profile { outcome, case, .. } = &self.profile;
         let Some(ms) = self.ms else {
-            return format!("{}; there is no profile.", check::summary(outcome));
+            return format!("{}; there is no profile.", report::summary(outcome));
         };
         let floor = self
             .floor_ms
@@ -101,7 +108,7 @@ impl Summary {
     }
 
     /// Where the figures come from.
-    pub(super) fn basis(&self) -> Option<String> {
+    pub(crate) fn basis(&self) -> Option<String> {
         let survey = self.profile.survey.as_ref()?;
         let times = match self.is_estimated() {
             true => format!("A figure with a ~ is the simulator's estimate for this card: {}.", survey.card.name),
@@ -117,7 +124,7 @@ impl Summary {
     }
 
     /// The headings, and a record for each kernel.
-    pub(super) fn table(&self) -> Vec<Vec<String>> {
+    pub(crate) fn table(&self) -> Vec<Vec<String>> {
         let records = self.kernels.iter().map(|kernel| self.record(kernel));
         [HEADINGS.map(str::to_owned).to_vec()]
             .into_iter()
@@ -126,7 +133,7 @@ impl Summary {
     }
 
     /// The counters of the solution's own kernels. One that the problem runs has no source here.
-    pub(super) fn counted(&self) -> impl Iterator<Item = &LaunchProfile> {
+    pub(crate) fn counted(&self) -> impl Iterator<Item = &LaunchProfile> {
         let has_text = |file: &str, line| {
             self.profile
                 .source
@@ -179,12 +186,12 @@ impl Summary {
     }
 }
 
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
 /// What an SM runs out of first.
-pub(super) fn limits(occupancy: &Occupancy) -> String {
+pub(crate) fn limits(occupancy: &Occupancy) -> String {
     let limits: Vec<String> = occupancy.limits().map(|it| it.to_string()).collect();
     limits.join(" and ")
 }

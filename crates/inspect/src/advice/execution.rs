@@ -5,7 +5,7 @@ use gpu_common::model::Term;
 
 use super::memory::passes_through_l1;
 use super::{Advice, Evidence, count, ratio, roughly};
-use crate::profile::summary::{limits, percent};
+use crate::summary::{limits, percent};
 
 /// The terms that grow with the instructions that are run.
 const BUSY: [Term; 3] = [Term::Issue, Term::Shared, Term::Latency];

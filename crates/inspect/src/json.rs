@@ -3,11 +3,12 @@
 use grader::Examiner;
 use serde_json::{Value, json};
 
-use super::advice::Advice;
-use super::summary::{Kernel, Summary};
-use crate::run::counters::{by_line, with_ratios};
+use crate::advice::Advice;
+use crate::counters::{by_line, with_ratios};
+use crate::summary::{Kernel, Summary};
 
-pub(super) fn report(examiner: &Examiner, summaries: &[Summary]) -> Value {
+/// What `profile --json` prints.
+pub fn report(examiner: &Examiner, summaries: &[Summary]) -> Value {
     json!({
         "format": 1,
         "device": examiner.device_name(),

@@ -5,12 +5,12 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Style};
 
-use super::advice::Advice;
-use super::summary::Summary;
-use crate::options::how_to_start;
-use crate::run::counters;
+use crate::advice::Advice;
+use crate::counters;
+use crate::summary::Summary;
 
-pub(super) fn describe(summary: &Summary) -> String {
+/// The time by kernel, the counters by line, and the advice.
+pub fn describe(summary: &Summary) -> String {
     let (outcome, source) = (&summary.profile.outcome, &summary.profile.source);
     let mut paragraphs = vec![summary.headline()];
     paragraphs.extend((!summary.kernels.is_empty()).then(|| kernel_table(summary)));
@@ -28,7 +28,6 @@ pub(super) fn describe(summary: &Summary) -> String {
             .map(|(rank, advice)| paragraph(rank, advice)),
     );
     paragraphs.extend(outcome.notes.iter().map(|note| format!("Note: {note}.")));
-    paragraphs.extend(outcome.not_started.as_deref().map(how_to_start));
     let paragraphs: Vec<&str> = paragraphs.iter().map(|it| it.trim_end()).collect();
     text::printable(&(paragraphs.join("\n\n") + "\n"))
 }

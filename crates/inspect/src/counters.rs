@@ -28,7 +28,8 @@ const HEADINGS: [&str; 11] = [
     "Source",
 ];
 
-pub(crate) fn table(profile: &LaunchProfile, source: &Source) -> String {
+/// A row for each of the busiest lines, and one for the total.
+pub fn table(profile: &LaunchProfile, source: &Source) -> String {
     let mut lines: Vec<_> = profile.lines.iter().collect();
     lines.sort_by_key(|it| Reverse(line_work(&it.counters)));
     let hidden = lines.split_off(lines.len().min(MAX_ROWS));
@@ -92,7 +93,8 @@ fn row(name: String, counters: &Counters, code: &str) -> [String; HEADINGS.len()
     ]
 }
 
-pub(crate) fn by_line(profile: &LaunchProfile, source: &Source) -> Vec<Value> {
+/// Every line's counters, as JSON.
+pub fn by_line(profile: &LaunchProfile, source: &Source) -> Vec<Value> {
     let lines = profile.lines.iter().map(|it| {
         let Place { file, line, .. } = source.place(&it.file, it.line);
         json!({ "file": file, "line": line, "counters": with_ratios(&it.counters) })
@@ -100,7 +102,8 @@ pub(crate) fn by_line(profile: &LaunchProfile, source: &Source) -> Vec<Value> {
     lines.collect()
 }
 
-pub(crate) fn with_ratios(counters: &Counters) -> Value {
+/// The counters as JSON, with the ratios that follow from them.
+pub fn with_ratios(counters: &Counters) -> Value {
     let mut fields = json!(counters);
     fields["simt_efficiency"] = json!(counters.simt_efficiency());
     fields["coalescing"] = json!(counters.coalescing());

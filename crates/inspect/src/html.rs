@@ -2,20 +2,19 @@
 
 use std::slice;
 
-use grader::Examiner;
 use grader::report::Replay;
 use grader::report::html::{self as pieces, Bar, Extent, HEAT_LEGEND};
 use maud::{Markup, html};
 
-use super::summary::Summary;
-use crate::options::Options;
+use crate::summary::Summary;
 
-pub(super) fn page(options: &Options, examiner: &Examiner, summaries: &[Summary]) -> String {
+/// One self-contained page, with a section for each summary.
+pub fn page(title: &str, heading: &str, replay: &Replay, summaries: &[Summary]) -> String {
     let body = html! {
-        p.quiet { (options.heading(examiner)) }
-        @for summary in summaries { (problem(summary, &options.replay())) }
+        p.quiet { (heading) }
+        @for summary in summaries { (problem(summary, replay)) }
     };
-    pieces::page(&format!("Profile: {}", options.names.join(", ")), &body)
+    pieces::page(title, &body)
 }
 
 fn problem(summary: &Summary, replay: &Replay) -> Markup {

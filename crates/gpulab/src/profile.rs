@@ -1,22 +1,17 @@
 //! `gpulab profile`: where a solution's time goes, and what to do about it.
 
-mod advice;
-mod html;
-mod json;
-mod summary;
-mod terminal;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
 use exercise::cli::WRONG;
+use gpu_common::text;
 use grader::typical_case;
+use inspect::{Summary, html, json, terminal};
 
-use self::summary::Summary;
 use crate::calibrate;
-use crate::options::Options;
+use crate::options::{Options, how_to_start};
 use crate::page::PageFlag;
 
 #[derive(Args)]
@@ -56,16 +51,25 @@ impl Command {
                 .iter()
                 .for_each(|text| flags.say(text));
             flags.say(terminal::describe(&summary));
+            if let Some(file) = &summary.profile.outcome.not_started {
+                flags.say(text::printable(&how_to_start(file)) + "\n");
+            }
             summaries.push(summary);
         }
 
         if flags.json {
             anstream::println!("{}", json::report(&examiner, &summaries));
         }
-        self.page
-            .write(flags, || html::page(options, &examiner, &summaries))?;
-        let is_sound = |it: &Summary| it.ms.is_some() && it.profile.outcome.is_correct();
-        Ok(if summaries.iter().all(is_sound) {
+        self.page.write(flags, || {
+            let title = format!("Profile: {}", options.names.join(", "));
+            html::page(
+                &title,
+                &options.heading(&examiner),
+                &options.replay(),
+                &summaries,
+            )
+        })?;
+        Ok(if summaries.iter().all(Summary::is_sound) {
             ExitCode::SUCCESS
         } else {
             WRONG.into()
