@@ -10,7 +10,7 @@ use exercise::cli::WRONG;
 use grader::Outcome;
 use grader::report::{Report, fraction, html, marked, score_tables};
 
-use crate::calibrate;
+use crate::card_profile;
 use crate::options::{Options, next_step};
 use crate::page::PageFlag;
 
@@ -40,7 +40,7 @@ impl Command {
             page,
         } = self;
         let assignments = options.assignments()?;
-        let card_profile = calibrate::read_profile(card_profile.as_deref())?;
+        let card_profile = card_profile::read(card_profile.as_deref())?;
         let mut examiner = options.examiner()?;
         examiner.card_profile = card_profile;
         examiner.illustrates = page.is_wanted();

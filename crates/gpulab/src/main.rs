@@ -6,6 +6,7 @@ mod audit;
 mod autograde;
 mod batch;
 mod calibrate;
+mod card_profile;
 mod check;
 mod course;
 mod course_flag;

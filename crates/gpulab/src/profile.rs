@@ -10,7 +10,7 @@ use gpu_common::text;
 use grader::typical_case;
 use inspect::{Summary, html, json, terminal};
 
-use crate::calibrate;
+use crate::card_profile;
 use crate::options::{Options, how_to_start};
 use crate::page::PageFlag;
 
@@ -36,7 +36,7 @@ impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         let (options, flags) = (&self.options, &self.options.flags);
         let assignments = options.assignments_with(self.case.as_deref())?;
-        let card_profile = calibrate::read_profile(self.card_profile.as_deref())?;
+        let card_profile = card_profile::read(self.card_profile.as_deref())?;
         let mut examiner = options.examiner()?;
         (examiner.card_profile, examiner.illustrates) = (card_profile, self.page.is_wanted());
         flags.say(options.heading(&examiner));

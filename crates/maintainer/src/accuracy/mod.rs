@@ -1,101 +1,37 @@
-//! `gpulab accuracy`: records the solutions' times on a card, and holds the estimates against them.
+//! Records the solutions' times on a card, and holds the estimates against them.
 
 mod plot;
 mod record;
 mod summary;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use clap::{Args, Subcommand};
-use exercise::cli::WRONG;
 use exercise::{Entry, Forecast, Plan, REFERENCE, STUDENT, Selection};
+use gpu_common::model::CardProfile;
 use gpu_common::{Clock, Device};
 use grader::Assignment;
 
 use self::record::{Record, Timed};
 use self::summary::Comparison;
-use crate::{calibrate, course};
 
-#[derive(Args)]
-pub(crate) struct Command {
-    #[command(subcommand)]
-    action: Action,
-
-    /// Parts or problems [default: all]
-    #[arg(long = "only", value_name = "NAME", global = true)]
-    names: Vec<String>,
-
-    /// A rung's name, or a kernels folder beside the record: `fitted/NAME`, `held-out/NAME` [default: all]
-    #[arg(long = "solution", value_name = "NAME", global = true)]
-    solutions: Vec<String>,
-
-    /// A scored case [default: all]
-    #[arg(long = "case", value_name = "CASE", global = true)]
-    cases: Vec<String>,
+/// Which solutions and cases of which problems to measure or to compare.
+pub struct Subjects<'a> {
+    /// The problems.
+    pub assignments: &'a [Assignment],
+    /// The solutions besides the reference. With none, all are taken.
+    pub solutions: &'a [String],
+    /// The scored cases. With none, all are taken.
+    pub cases: &'a [String],
 }
 
-#[derive(Subcommand)]
-enum Action {
-    /// Time solutions on the card, and put their times in the record
-    Measure { record: PathBuf },
-    /// Estimate the record's rows; exits with 1 if they are not close enough
-    Compare {
-        record: PathBuf,
-        /// The profile of the record's card [default: an H100]
-        #[arg(long, value_name = "FILE")]
-        card_profile: Option<PathBuf>,
-        /// Draw the estimates against the measured times
-        #[arg(long, value_name = "FILE.svg")]
-        plot: Option<PathBuf>,
-        /// Write every launch's estimate
-        #[arg(long, value_name = "FILE.json")]
-        details: Option<PathBuf>,
-    },
-}
-
-impl Command {
-    pub(crate) fn run(&self) -> Result<ExitCode> {
-        let assignments = course::pick(course::all(), &self.names)?;
-        match &self.action {
-            Action::Measure { record } => self
-                .measure(&assignments, record)
-                .map(|()| ExitCode::SUCCESS),
-            Action::Compare {
-                record: file,
-                card_profile,
-                plot,
-                details,
-            } => {
-                let record = Record::read(file)?;
-                let forecast = Forecast::new(
-                    calibrate::read_profile(card_profile.as_deref())?,
-                    record.seed,
-                );
-                let rows = self.compare(&assignments, &record, file, forecast)?;
-                if let Some(file) = plot {
-                    write(file, &plot::draw(&rows, &record.card))?;
-                }
-                if let Some(file) = details {
-                    write(file, &serde_json::to_string(&rows)?)?;
-                }
-                let (text, is_close) = summary::summarize(&rows);
-                anstream::println!("{text}");
-                Ok(if is_close {
-                    ExitCode::SUCCESS
-                } else {
-                    WRONG.into()
-                })
-            }
-        }
-    }
-
-    fn measure(&self, assignments: &[Assignment], file: &Path) -> Result<()> {
+impl Subjects<'_> {
+    /// Times them on the card, and puts their times in the record in `file`.
+    pub fn measure(&self, file: &Path) -> Result<()> {
         let card = Device::card()?;
         let mut record = Record::for_card(file, &card.properties().name)?;
-        for (assignment, case) in self.rows(assignments) {
+        for (assignment, case) in self.rows() {
             let exercise = assignment.exercise;
             let rungs = exercise
                 .solution_names()
@@ -124,20 +60,18 @@ impl Command {
                     ),
                 }
             }
-            write(file, &record.to_json())?;
+            fs::write(file, record.to_json())
+                .with_context(|| format!("cannot write {}", file.display()))?;
         }
         Ok(())
     }
 
-    fn compare(
-        &self,
-        assignments: &[Assignment],
-        record: &Record,
-        file: &Path,
-        mut forecast: Forecast,
-    ) -> Result<Vec<Comparison>> {
+    /// Estimates, for `card`, those that the record in `file` has times for.
+    pub fn compare(&self, file: &Path, card: CardProfile) -> Result<Accuracy> {
+        let record = Record::read(file)?;
+        let mut forecast = Forecast::new(card, record.seed);
         let mut rows = Vec::new();
-        for (assignment, case) in self.rows(assignments) {
+        for (assignment, case) in self.rows() {
             let timed = || {
                 record
                     .rows
@@ -177,14 +111,15 @@ impl Command {
         if rows.is_empty() {
             bail!("{} has no such rows", file.display());
         }
-        Ok(rows)
+        Ok(Accuracy {
+            card: record.card,
+            rows,
+        })
     }
 
-    fn rows<'a>(
-        &self,
-        assignments: &'a [Assignment],
-    ) -> impl Iterator<Item = (&'a Assignment, &'a String)> {
-        let all = assignments
+    fn rows(&self) -> impl Iterator<Item = (&Assignment, &String)> {
+        let all = self
+            .assignments
             .iter()
             .flat_map(|it| it.cases.iter().map(move |case| (it, case)));
         all.filter(|(_, case)| self.cases.is_empty() || self.cases.contains(case))
@@ -221,6 +156,25 @@ impl Command {
     }
 }
 
-fn write(file: &Path, text: &str) -> Result<()> {
-    fs::write(file, text).with_context(|| format!("cannot write {}", file.display()))
+/// Estimates, each beside the time that was measured.
+pub struct Accuracy {
+    card: String,
+    rows: Vec<Comparison>,
+}
+
+impl Accuracy {
+    /// The comparison as text, and whether the estimates are close enough.
+    pub fn summary(&self) -> (String, bool) {
+        summary::summarize(&self.rows)
+    }
+
+    /// The estimates against the measured times, as SVG.
+    pub fn plot(&self) -> String {
+        plot::draw(&self.rows, &self.card)
+    }
+
+    /// Every launch's estimate, as JSON.
+    pub fn details(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.rows)?)
+    }
 }

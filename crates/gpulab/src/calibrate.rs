@@ -1,17 +1,11 @@
 //! `gpulab calibrate`: measures a card, and writes the profile that estimates are made from.
 
-mod bench;
-mod measure;
-
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use gpu_common::model::CardProfile;
-use gpu_common::{Device, text};
-
-const MAX_PROFILE_BYTES: u64 = 1 << 20;
+use gpu_common::Device;
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -29,12 +23,7 @@ impl Command {
             "Measuring {}; see that nothing else is using it.",
             card.properties().name
         );
-        let profile = measure::card(&bench::Bench::new(&card)?)?.to_json();
-        CardProfile::from_json(&profile)
-            .map_err(anyhow::Error::msg)
-            .context(
-                "the card's times were too unsteady for a profile; try again when it is idle",
-            )?;
+        let profile = maintainer::calibrate::profile(&card)?.to_json();
         match &self.file {
             None => anstream::print!("{profile}"),
             Some(file) => {
@@ -54,20 +43,4 @@ impl Command {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Reads a profile that this command wrote. With no file, it is the one that ships.
-pub(crate) fn read_profile(file: Option<&Path>) -> Result<CardProfile> {
-    let Some(file) = file else {
-        return Ok(CardProfile::h100());
-    };
-    let profile = text::read(file, MAX_PROFILE_BYTES)
-        .map_err(|error| error.to_string())
-        .and_then(|json| CardProfile::from_json(&json));
-    profile.map_err(|reason| {
-        let file = file.display();
-        anyhow::anyhow!(
-            "cannot use {file} as a card profile: {reason}; `gpulab calibrate FILE` writes one"
-        )
-    })
 }

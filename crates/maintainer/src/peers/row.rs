@@ -7,7 +7,7 @@ use tabled::settings::{Alignment, Style};
 
 /// A tuned solution's time on one case, beside its peer's. What does not apply is `None`.
 #[derive(Debug, Default, Serialize)]
-pub(super) struct Row {
+pub struct Row {
     pub(super) problem: &'static str,
     pub(super) case: &'static str,
     pub(super) ms: f64,
@@ -77,7 +77,7 @@ const SCENE_NOTE: &str = "Times are medians in ms a frame, by the host's clock f
     Tuned stops drawing a pixel once no more than 2^-16 of the light gets through; \"every layer\" does not.";
 
 /// A table of the array problems and one of the scenes, as Markdown. An empty one is left out.
-pub(super) fn tables(rows: &[Row]) -> String {
+pub fn tables(rows: &[Row]) -> String {
     let (scenes, arrays): (Vec<&Row>, Vec<&Row>) =
         rows.iter().partition(|row| row.problem == "render");
     [

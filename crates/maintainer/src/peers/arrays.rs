@@ -177,17 +177,29 @@ fn time_copy(card: &Device, bytes: usize) -> Result<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::course;
 
     #[test]
     fn every_race_names_a_case_and_a_tuned_solution() {
-        let course = course::all();
+        let course: [&dyn Exercise; 13] = [
+            &patterns::VECTOR_ADD,
+            &patterns::MAP,
+            &patterns::GATHER,
+            &patterns::SCATTER,
+            &patterns::STENCIL,
+            &patterns::TRANSPOSE,
+            &patterns::REDUCE,
+            &patterns::INCLUSIVE_SCAN,
+            &imaging::GRAYSCALE,
+            &imaging::BLUR,
+            &saxpy::Saxpy,
+            &scan::Scan,
+            &scan::FindRepeats,
+        ];
         for race in RACES {
             let exercise = course
                 .iter()
-                .find(|it| it.name() == race.problem)
-                .expect(race.problem)
-                .exercise;
+                .find(|it| it.info().name == race.problem)
+                .expect(race.problem);
             assert_eq!(exercise.require_case(race.case), Ok(()));
             assert!(exercise.has_solution(TUNED), "{}", race.problem);
         }

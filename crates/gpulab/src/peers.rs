@@ -1,18 +1,12 @@
 //! `gpulab peers`: the tuned solutions beside what they are held against, on one card in one run.
 
-mod arrays;
-mod libraries;
-mod row;
-mod scenes;
-mod transfers;
-
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use gpu_common::Device;
+use maintainer::peers::{self, Row};
 
-use self::row::Row;
 use crate::course;
 
 #[derive(Args)]
@@ -34,17 +28,9 @@ impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         let picked = course::pick(course::all(), &self.names)?;
         let exercises: Vec<_> = picked.iter().map(|it| it.exercise).collect();
-        let wants = |name| exercises.iter().any(|it| it.info().name == name);
         let card = Device::card().ok().context("`peers` compares real times, so it needs an NVIDIA card; `doctor` says why none was found")?;
 
-        // The arrays come first, so that a missing nvcc is found before anything has been timed.
-        let mut rows = arrays::compare(&card, &exercises, self.seed)?;
-        if wants("saxpy") {
-            rows.extend(transfers::compare(&card, self.seed)?);
-        }
-        if wants("render") {
-            rows.extend(scenes::compare(&card, self.seed)?);
-        }
+        let rows = peers::compare(&card, &exercises, self.seed)?;
         self.print(&card.properties().name, &rows);
         Ok(ExitCode::SUCCESS)
     }
@@ -53,7 +39,7 @@ impl Command {
         let report = format!(
             "Device: {device}. Seed: {}.\n\n{}",
             self.seed,
-            row::tables(rows)
+            peers::tables(rows)
         );
         if self.json {
             eprintln!("{report}");
