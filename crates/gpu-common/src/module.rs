@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use cuda_compile::{INSTANCE, host};
+
 use crate::backend::{Code, Stream};
-use crate::host::{self, HostProgram};
+use crate::host::HostProgram;
 use crate::kernel::Kernel;
 use crate::scratch::Pool;
-use crate::source::INSTANCE;
 use crate::{
     Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, compile,
 };

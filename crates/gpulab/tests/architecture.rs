@@ -70,7 +70,7 @@ fn the_arrows_are_the_documented_ones() {
 }
 
 #[test]
-fn only_gpu_common_knows_the_driver_and_the_compiler() {
+fn one_crate_knows_the_driver_and_one_the_compiler() {
     let knows = |(_, used): &(String, BTreeSet<String>)| {
         used.contains("cudarc") || used.contains("libloading")
     };
@@ -79,5 +79,5 @@ fn only_gpu_common_knows_the_driver_and_the_compiler() {
         .filter(knows)
         .map(|(name, _)| name)
         .collect();
-    assert_eq!(knowing, ["gpu-common"]);
+    assert_eq!(knowing, ["cuda-compile", "gpu-common"]);
 }

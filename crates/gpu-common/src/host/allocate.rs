@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use cuda_compile::host::{is_word_part, last_word};
+
 use super::memory::Origin;
 use super::mistake::{Checked, Mistake};
 use super::run::{HostRun, Reply, SUCCESS};
-use super::signature::{is_word_part, last_word};
 use crate::Slice;
 
 /// Freed device memory is handed out again only past these limits, since a use after free is seen

@@ -119,7 +119,7 @@ impl<'a> HostRun<'a> {
                 Mistake::new("this launch is of a pointer that points to no kernel").into(),
             );
         };
-        let mut symbols = super::stubs::kernel_symbols(&function.name);
+        let mut symbols = cuda_compile::host::kernel_symbols(&function.name);
         if let Some(kernel) = symbols.find_map(|symbol| self.module.kernel(&symbol).ok()) {
             return Ok(kernel);
         }

@@ -18,21 +18,10 @@ mod launch;
 mod log;
 mod memory;
 mod mistake;
-mod misuse;
 mod program;
 mod run;
-mod signature;
-mod stubs;
 
 pub use call::Call;
 pub(crate) use log::HostLog;
-pub(crate) use misuse::{check_kernels, explain_missing, unused_launches};
 pub(crate) use program::HostProgram;
-pub use program::prebuild;
 pub use run::HostRun;
-
-/// Sets apart the compilation that is for the host function.
-pub(crate) const PASS_OPTION: &str = "-DGPULAB_HOST_PASS";
-
-/// The declarations that every program is compiled with.
-pub(crate) const RUNTIME: &str = include_str!("runtime.h");

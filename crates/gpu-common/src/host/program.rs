@@ -1,23 +1,18 @@
 //! Compiles a program a second time, for the interpreter to run its host function.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cuda_compile::host::{ENTRY, HostCode, Signature};
 use simt::{HostOptions, HostThread, LaunchError};
 
 use super::blocks::Blocks;
-use super::signature::Signature;
-use crate::compile::pack;
-use crate::{Compiled, Diagnostic, Error, Place, Result, Source, Target, compile};
+use crate::{Diagnostic, Error, Place, Result, Source};
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(super) const INSTRUCTION_BUDGET: u64 = 1_000_000;
 /// The most bytes in variables at file scope.
 const VARIABLE_BYTES: u64 = 2 << 30;
-
-const ENTRY: &str = "gpulab_entry";
-const ENTRY_FILE: &str = "gpulab-std/entry.cu";
 
 /// A host function that is ready to be called.
 pub(crate) struct HostProgram {
@@ -30,17 +25,11 @@ pub(crate) struct HostProgram {
 impl HostProgram {
     /// Gives nothing if `source` does not define this function.
     pub(crate) fn load(source: &Source, signature: &str) -> Result<Option<Self>> {
-        let wanted = Signature(signature);
-        let Some((compiled, definition)) = compile_for_host(source, wanted)? else {
+        let Some(HostCode { module, definition }) =
+            HostCode::compile(source, Signature(signature))?
+        else {
             return Ok(None);
         };
-        let mut module = compiled.program()?;
-        super::stubs::mark_functions(&mut module, ENTRY);
-        let is_only_declared =
-            |it: &ptx::Function| !it.is_defined && it.source_name() == wanted.name();
-        if module.functions.iter().any(is_only_declared) {
-            return Ok(None);
-        }
         let options = HostOptions {
             instruction_budget: INSTRUCTION_BUDGET,
             memory_limit: VARIABLE_BYTES,
@@ -53,101 +42,6 @@ impl HostProgram {
             thread: RefCell::new(thread.map_err(|error| refusal(error, source, definition))?),
         }))
     }
-}
-
-/// Compiles `source` for every device, with whichever of these host functions it defines.
-/// [`Source::prebuilt`] reads the text that this gives.
-pub fn prebuild(source: &Source, signatures: &[&str]) -> Result<String> {
-    let mut host_functions = BTreeMap::new();
-    for &signature in signatures {
-        if let Some((compiled, _)) = compile_for_host(source, Signature(signature))? {
-            host_functions.insert(signature.to_owned(), compiled.ptx);
-        }
-    }
-    pack(source, host_functions)
-}
-
-/// The program that calls the function, and where the function is defined, if it is.
-fn compile_for_host(source: &Source, wanted: Signature) -> Result<Option<(Compiled, Place)>> {
-    if let Some(prebuilt) = &source.prebuilt {
-        let compiled = prebuilt.host_function(wanted.0);
-        return Ok(compiled.map(|compiled| (compiled, Place::default())));
-    }
-    let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
-        return Ok(None);
-    };
-    match compile(&with_entry(source, wanted), Target::Debug) {
-        Ok(compiled) => Ok(Some((compiled, definition))),
-        Err(Error::Compile(errors)) if is_in_entry(&errors) => {
-            let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));
-            if is_left_out {
-                Ok(None)
-            } else {
-                Err(misfit(wanted, definition))
-            }
-        }
-        Err(error) => Err(error),
-    }
-}
-
-/// Adds a kernel that calls the host function, without which the compiler might drop it.
-fn with_entry(source: &Source, signature: Signature) -> Source {
-    let names: Vec<String> = (0..signature.parameter_names().count())
-        .map(|index| format!("gpulab_{index}"))
-        .collect();
-    // The parameters' own names may be macros by now: `N` often is.
-    let typed = signature
-        .parameters()
-        .split(',')
-        .zip(signature.parameter_names())
-        .zip(&names);
-    let parameters: Vec<String> = typed
-        .map(|((parameter, own), name)| {
-            format!("{} {name}", parameter.trim().trim_end_matches(own))
-        })
-        .collect();
-    let call = format!("::{}({})", signature.name(), names.join(", "));
-    let body = match signature.result_type() {
-        "void" => format!("{call};"),
-        other => format!(
-            "{other} gpulab_result = {call}; gpulab_return(&gpulab_result, sizeof gpulab_result);"
-        ),
-    };
-    let mut source = source.clone().with_option(super::PASS_OPTION);
-    if let Some(main) = source.files.first_mut() {
-        main.code += &format!(
-            "\n#line 1 \"{ENTRY_FILE}\"\nextern \"C\" GPULAB_ENTRY void {ENTRY}({}) {{ {body} }}\n",
-            parameters.join(", ")
-        );
-    }
-    source
-}
-
-pub(super) fn first_place(source: &Source, find: impl Fn(&str) -> Option<u32>) -> Option<Place> {
-    let mut files = source.files.iter();
-    files.find_map(|file| Some(source.place(&file.name, find(&file.code)?)))
-}
-
-fn is_in_entry(errors: &[Diagnostic]) -> bool {
-    let place = errors.first().and_then(|error| error.places.first());
-    place.is_some_and(|place| place.file == ENTRY_FILE)
-}
-
-pub(super) fn says_undefined(error: &Diagnostic, signature: Signature) -> bool {
-    let name = signature.name();
-    error.message == format!("identifier \"{name}\" is undefined")
-        || error.message == format!("the global scope has no \"{name}\"")
-}
-
-fn misfit(Signature(wanted): Signature, definition: Place) -> Error {
-    let message = format!("the host function must be declared as `{wanted}`");
-    Error::Compile(vec![Diagnostic {
-        places: vec![definition],
-        notes: vec![
-            "if this is a helper and not the host function, give it another name".to_owned(),
-        ],
-        ..Diagnostic::error("signature", message)
-    }])
 }
 
 /// A host function runs on the interpreter even beside a card, so this is final.

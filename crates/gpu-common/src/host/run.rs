@@ -6,6 +6,7 @@
 
 use std::cell::RefMut;
 
+use cuda_compile::host::Signature;
 use simt::{FindingKind, HostAccess, HostStep, HostThread, LaunchError};
 
 use super::allocate::Allocator;
@@ -16,7 +17,6 @@ use super::launch::Launches;
 use super::memory::{Memory, Origin};
 use super::mistake::{Checked, Failure, Mistake, Site};
 use super::program::{HostProgram, INSTRUCTION_BUDGET};
-use super::signature::Signature;
 use crate::{Error, HostMemory, Module, Result, Slice, text};
 
 /// The most commands that are queued before they are issued.

@@ -1,11 +1,13 @@
 //! What can be said of host code before it runs: that it is in a kernel, missing, or never called.
 
-use super::program::{first_place, says_undefined};
+use diagnostic::{Diagnostic, Error, Result, Severity};
+
+use super::entry::{first_place, says_undefined};
 use super::signature::{Signature, line_of_launch};
-use crate::{Diagnostic, Error, Result, Severity, Source};
+use crate::Source;
 
 /// Refuses a kernel that does what only a host function may.
-pub(crate) fn check_kernels(program: &ptx::Module, source: &Source) -> Result<()> {
+pub fn check_kernels(program: &ptx::Module, source: &Source) -> Result<()> {
     let is_for_the_host = |id: ptx::FunctionId| {
         let ptx::Function {
             name, is_defined, ..
@@ -35,7 +37,7 @@ pub(crate) fn check_kernels(program: &ptx::Module, source: &Source) -> Result<()
 }
 
 /// Says what to write, if the program calls one of these host functions and does not define it.
-pub(crate) fn explain_missing(mut error: Error, signatures: &[&str]) -> Error {
+pub fn explain_missing(mut error: Error, signatures: &[&str]) -> Error {
     if let Error::Compile(diagnostics) = &mut error {
         for diagnostic in diagnostics {
             let missing = signatures
@@ -53,7 +55,7 @@ pub(crate) fn explain_missing(mut error: Error, signatures: &[&str]) -> Error {
 }
 
 /// Warns of launches that will never run, most likely because the function's name is misspelt.
-pub(crate) fn unused_launches(source: &Source, signature: &str) -> Option<Diagnostic> {
+pub fn unused_launches(source: &Source, signature: &str) -> Option<Diagnostic> {
     let message = format!(
         "the file does not define `{signature}`, so the given launch code runs and this launch does not"
     );

@@ -13,7 +13,7 @@ pub(super) fn mark_functions(module: &mut ptx::Module, entry: &str) {
 
 /// The symbols that a stub's kernel may have. A mangled name has its length in front of it, and
 /// the digits of that cannot be told from those that end a namespace's name.
-pub(super) fn kernel_symbols(stub: &str) -> impl Iterator<Item = String> {
+pub fn kernel_symbols(stub: &str) -> impl Iterator<Item = String> {
     stub.split_once(PREFIX)
         .into_iter()
         .flat_map(|(before, after)| {

@@ -1,10 +1,11 @@
 //! Explains a failed compilation by either compiler, above all one that wants a library we lack.
 
+use diagnostic::{Diagnostic, Place};
+
 use crate::source::included_name;
-use crate::{Diagnostic, Place};
 
 /// The diagnostics of a failed compilation, errors first. There is always an error among them.
-pub(super) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str) -> Vec<Diagnostic> {
+pub(crate) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str) -> Vec<Diagnostic> {
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.push(Diagnostic::error("compile", log.trim()));
     }

@@ -13,8 +13,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 
-use crate::compile::{Output, PRELUDE, PRELUDE_NAME};
-use crate::{Error, Result, Source, Target, host};
+use diagnostic::{Error, Result};
+
+use crate::output::Output;
+use crate::prelude::{HOST_PASS_OPTION, PRELUDE_NAME, RUNTIME, STANDARD};
+use crate::{Source, Target};
 use sandbox::Sandbox;
 
 const SHIM: [&str; 7] = [
@@ -70,12 +73,10 @@ impl Clang {
     pub(crate) fn prelude() -> String {
         let for_both_sides = [
             "#pragma clang force_cuda_host_device begin\n",
-            PRELUDE,
+            STANDARD,
             "#pragma clang force_cuda_host_device end\n",
         ];
-        [&SHIM[..], &for_both_sides, &[host::RUNTIME]]
-            .concat()
-            .concat()
+        [&SHIM[..], &for_both_sides, &[RUNTIME]].concat().concat()
     }
 
     /// Every option, for both steps: each ignores those of the other. Those of `source` are in NVRTC's spelling.
@@ -92,7 +93,7 @@ impl Clang {
         if !source
             .options
             .iter()
-            .any(|option| option == host::PASS_OPTION)
+            .any(|option| option == HOST_PASS_OPTION)
         {
             options.push("-fcuda-is-device");
         }

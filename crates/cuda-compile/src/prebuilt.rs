@@ -4,44 +4,22 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use diagnostic::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Compiled, Target, compile};
-use crate::{Error, Result, Source};
+use crate::{Compiled, Target};
 
-const FORMAT: u32 = 2;
-
-/// Machine code also runs on cards of the same major version and a later minor one.
-const CAPABILITIES: [u32; 6] = [75, 80, 86, 90, 100, 120];
+pub(crate) const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Prebuilt {
-    format: u32,
-    debug_ptx: String,
-    optimized_ptx: String,
+    pub(crate) format: u32,
+    pub(crate) debug_ptx: String,
+    pub(crate) optimized_ptx: String,
     /// By compute capability: the CUBIN in base 64, and the compiler's log.
-    cards: BTreeMap<u32, (String, String)>,
+    pub(crate) cards: BTreeMap<u32, (String, String)>,
     /// By signature: the PTX of each host function that the program defines.
-    host_functions: BTreeMap<String, String>,
-}
-
-/// Compiles `source` for every device, and packs it with the PTX of its host functions.
-pub(crate) fn pack(source: &Source, host_functions: BTreeMap<String, String>) -> Result<String> {
-    let for_card = |capability| {
-        let Compiled { cubin, log, .. } = compile(source, Target::Card(capability))?;
-        Ok((capability, (BASE64.encode(cubin), log)))
-    };
-    let prebuilt = Prebuilt {
-        format: FORMAT,
-        debug_ptx: compile(source, Target::Debug)?.ptx,
-        optimized_ptx: compile(source, Target::Optimized)?.ptx,
-        cards: CAPABILITIES
-            .into_iter()
-            .map(for_card)
-            .collect::<Result<_>>()?,
-        host_functions,
-    };
-    serde_json::to_string(&prebuilt).map_err(|error| Error::Setup(error.to_string()))
+    pub(crate) host_functions: BTreeMap<String, String>,
 }
 
 impl Prebuilt {
@@ -57,7 +35,7 @@ impl Prebuilt {
         Some(ptx_alone(ptx))
     }
 
-    pub(super) fn compiled_for(&self, target: Target) -> Result<Compiled> {
+    pub(crate) fn compiled_for(&self, target: Target) -> Result<Compiled> {
         let ptx = if target == Target::Debug {
             &self.debug_ptx
         } else {

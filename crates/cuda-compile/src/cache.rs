@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
+use diagnostic::atomic;
+use diagnostic::text::hex;
 use sha2::{Digest, Sha256};
 
-use super::Output;
-use crate::atomic;
-use crate::text::hex;
+use crate::output::Output;
 
 const KEEP_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -25,19 +25,19 @@ pub fn cache_folder() -> PathBuf {
 }
 
 /// The place of one program in the cache.
-pub(super) struct Entry(PathBuf);
+pub(crate) struct Entry(PathBuf);
 
 impl Entry {
-    pub(super) fn new(compiler: &str, options: &[String], files: &[(&str, &str)]) -> Self {
+    pub(crate) fn new(compiler: &str, options: &[String], files: &[(&str, &str)]) -> Self {
         let key = Sha256::digest(format!("{compiler:?} {options:?} {files:?}"));
         Self(cache_folder().join("kernels-1").join(hex(&key)))
     }
 
-    pub(super) fn load(&self) -> Option<Output> {
+    pub(crate) fn load(&self) -> Option<Output> {
         decode(&fs::read(&self.0).ok()?)
     }
 
-    pub(super) fn store(&self, output: &Output) {
+    pub(crate) fn store(&self, output: &Output) {
         _ = self.try_store(output);
     }
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use diagnostic::{Error, Result};
+
 use super::{Nvrtc, fetch};
-use crate::{Error, Result};
 
 const OVERRIDE: &str = "GPULAB_NVRTC";
 

@@ -5,8 +5,9 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use diagnostic::{Error, Result};
+
 use super::Clang;
-use crate::{Error, Result};
 
 const OVERRIDE: &str = "GPULAB_CLANG";
 const OLDEST: u32 = 16;

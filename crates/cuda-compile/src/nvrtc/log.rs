@@ -8,7 +8,9 @@
 //!          ^
 //! ```
 
-use crate::{Diagnostic, Severity, Source};
+use diagnostic::{Diagnostic, Severity};
+
+use crate::Source;
 
 pub(crate) fn parse(log: &str, source: &Source) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();

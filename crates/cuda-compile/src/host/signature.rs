@@ -2,7 +2,7 @@
 
 /// A declaration such as `void scale(float* data, int n)`, in which every parameter is named.
 #[derive(Clone, Copy)]
-pub(super) struct Signature<'a>(pub(super) &'a str);
+pub struct Signature<'a>(pub &'a str);
 
 impl<'a> Signature<'a> {
     pub(super) fn name(self) -> &'a str {
@@ -19,7 +19,8 @@ impl<'a> Signature<'a> {
         self.split().1.trim_end().trim_end_matches(')')
     }
 
-    pub(super) fn parameter_names(self) -> impl Iterator<Item = &'a str> {
+    /// The name of each parameter.
+    pub fn parameter_names(self) -> impl Iterator<Item = &'a str> {
         let names = self.parameters().split(',').map(last_word);
         names.filter(|name| !name.is_empty())
     }
@@ -46,12 +47,13 @@ pub(super) fn line_of_launch(text: &str) -> Option<u32> {
     code.find("<<<").map(|start| line_at(&code, start))
 }
 
-pub(super) fn is_word_part(c: char) -> bool {
+/// Whether `c` can stand in an identifier.
+pub fn is_word_part(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// The identifier that `text` ends in, but for white space.
-pub(super) fn last_word(text: &str) -> &str {
+pub fn last_word(text: &str) -> &str {
     let text = text.trim_end();
     &text[text.trim_end_matches(is_word_part).len()..]
 }

@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::OnceLock;
 
+use diagnostic::{Error, Result};
 use libloading::Library;
 
-use crate::compile::Output;
-use crate::{Error, Result};
+use crate::output::Output;
 
 type Handle = *mut c_void;
 type Strings = *const *const c_char;

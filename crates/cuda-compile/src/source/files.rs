@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::text;
+use diagnostic::text;
 
 /// The largest file that a program may hold.
 pub const MAX_FILE_BYTES: u64 = 1 << 20;

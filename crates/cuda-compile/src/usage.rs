@@ -7,7 +7,9 @@
 //! ptxas info    : Used 32 registers, used 1 barriers, 1024 bytes smem
 //! ```
 
-use crate::{Compiler, Dim3, Error, Result, Source, Target, compile};
+use diagnostic::{Error, Result};
+
+use crate::{Compiler, Source, Target, compile};
 
 /// The resources of one kernel, compiled for one kind of card.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,7 +62,9 @@ impl KernelUsage {
             registers: None,
             shared_bytes: 0,
             spilled_bytes: 0,
-            max_threads: kernel.max_threads.map(|extents| Dim3(extents).volume()),
+            max_threads: kernel
+                .max_threads
+                .map(|extents| extents.into_iter().map(u64::from).product()),
         }
     }
 

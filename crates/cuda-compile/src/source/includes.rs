@@ -4,7 +4,7 @@
 //! a directive, and the compiler decides whether it counts. So a commented-out include is harmless,
 //! and no disguised one gets through to the disk.
 
-use crate::compile::PRELUDE_NAME;
+use crate::prelude::PRELUDE_NAME;
 
 /// Words that make the preprocessor open a file. `include` also covers `include_next`.
 const DIRECTIVES: [&str; 3] = ["include", "import", "embed"];

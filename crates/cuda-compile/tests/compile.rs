@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use gpu_common::{Diagnostic, Error, Folder, Source, Target, compile};
+use cuda_compile::{Folder, Source, Target, compile};
+use diagnostic::{Diagnostic, Error};
 
 const TARGETS: [Target; 3] = [Target::Debug, Target::Optimized, Target::Card(90)];
 
@@ -144,7 +145,7 @@ fn a_missing_header_is_named_on_its_line_unless_it_is_left_out() {
 #[test]
 fn a_prebuilt_program_serves_every_device_without_its_source() {
     let source = Source::from_text("k.cu", "__global__ void k(int* a) { *a = 40 + 2; }");
-    let text = gpu_common::prebuild(&source, &[]).unwrap();
+    let text = cuda_compile::prebuild(&source, &[]).unwrap();
     assert!(!text.contains("40 + 2"));
 
     let prebuilt = Source::prebuilt(Path::new("k.cu"), &text).unwrap();

@@ -24,7 +24,7 @@ pub fn write_if_first(file: &Path, contents: &[u8]) -> Result<()> {
 }
 
 /// Writes a file for its owner alone, and does not wait for the disk: it can be made again.
-pub(crate) fn write_to_cache(file: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn write_to_cache(file: &Path, contents: &[u8]) -> io::Result<()> {
     let mut staged = NamedTempFile::new_in(folder_of(file))?;
     staged.write_all(contents)?;
     staged.persist(file)?;

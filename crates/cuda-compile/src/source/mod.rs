@@ -8,21 +8,21 @@ mod includes;
 
 use std::path::{Component, Path, PathBuf};
 
+use diagnostic::{Diagnostic, Error, Place, Result};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
+use crate::prebuilt::Prebuilt;
+
 pub use files::{Files, Folder, MAX_FILE_BYTES, is_source_file};
 pub(crate) use includes::included_name;
-
-use crate::compile::Prebuilt;
-use crate::{Diagnostic, Error, Place, Result};
 
 /// `kernels/include`. These are found by name, whatever is on disk.
 pub static PUBLIC_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/include");
 
 /// An empty kernel whose template argument is the kernel of [`Source::with_instance`]. Its name so
 /// holds that kernel's, as the compiler spells it.
-pub(crate) const INSTANCE: &str = "gpulab_instance";
+pub const INSTANCE: &str = "gpulab_instance";
 
 /// The most files that one source may be made of.
 const MAX_FILES: usize = 256;
@@ -86,7 +86,7 @@ impl Source {
     }
 
     /// Instantiates a kernel template that nothing in the source does, given as C++: `sum<256>`.
-    /// [`Module::instance`](crate::Module::instance) then gives the name to launch it by.
+    /// The loaded module then gives the name to launch it by.
     pub fn with_instance(mut self, kernel: &str) -> Self {
         let line = format!(
             "\n\ntemplate <auto> __global__ void {INSTANCE}() {{}}\n\

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use diagnostic::{Error, Result};
+
 use crate::clang::NO_MACHINE_CODE;
-use crate::{Clang, Error, Nvrtc, Result};
+use crate::{Clang, Nvrtc};
 
 static CHOSEN: OnceLock<CompilerKind> = OnceLock::new();
 
@@ -68,7 +70,7 @@ impl Compiler {
     }
 
     /// Fails if the choice of compiler, or the fall back, rules out a card.
-    pub(crate) fn allow_card(kind: Option<CompilerKind>) -> Result<()> {
+    pub fn allow_card(kind: Option<CompilerKind>) -> Result<()> {
         if kind == Some(CompilerKind::Clang) {
             let message = format!("{NO_MACHINE_CODE}; use --compiler nvrtc, or --device sim");
             return Err(Error::NoCard(message));

@@ -7,8 +7,10 @@
 
 use std::path::Path;
 
-use crate::compile::PRELUDE_NAME;
-use crate::{Diagnostic, Place, Severity, Source};
+use diagnostic::{Diagnostic, Place, Severity};
+
+use crate::Source;
+use crate::prelude::PRELUDE_NAME;
 
 /// The most notes that one diagnostic keeps.
 const MAX_NOTES: usize = 4;

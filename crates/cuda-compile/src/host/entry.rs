@@ -1,0 +1,120 @@
+//! Compiles a program a second time, with an entry point that calls its host function.
+
+use diagnostic::{Diagnostic, Error, Place, Result};
+
+use super::{Signature, stubs};
+use crate::prelude::HOST_PASS_OPTION;
+use crate::{Compiled, Source, Target, compile};
+
+/// The symbol at which the interpreter starts.
+pub const ENTRY: &str = "gpulab_entry";
+const ENTRY_FILE: &str = "gpulab-std/entry.cu";
+
+/// A host function, compiled for the interpreter.
+pub struct HostCode {
+    /// The program, in which [`ENTRY`] calls the function.
+    pub module: ptx::Module,
+    /// Where the function is defined.
+    pub definition: Place,
+}
+
+impl HostCode {
+    /// Gives nothing if `source` does not define this function.
+    pub fn compile(source: &Source, wanted: Signature) -> Result<Option<Self>> {
+        let Some((compiled, definition)) = compile_for_host(source, wanted)? else {
+            return Ok(None);
+        };
+        let mut module = compiled.program()?;
+        stubs::mark_functions(&mut module, ENTRY);
+        let is_only_declared =
+            |it: &ptx::Function| !it.is_defined && it.source_name() == wanted.name();
+        let is_defined = !module.functions.iter().any(is_only_declared);
+        Ok(is_defined.then_some(Self { module, definition }))
+    }
+}
+
+/// The program that calls the function, and where the function is defined, if it is.
+pub(crate) fn compile_for_host(
+    source: &Source,
+    wanted: Signature,
+) -> Result<Option<(Compiled, Place)>> {
+    if let Some(prebuilt) = &source.prebuilt {
+        let compiled = prebuilt.host_function(wanted.0);
+        return Ok(compiled.map(|compiled| (compiled, Place::default())));
+    }
+    let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
+        return Ok(None);
+    };
+    match compile(&with_entry(source, wanted), Target::Debug) {
+        Ok(compiled) => Ok(Some((compiled, definition))),
+        Err(Error::Compile(errors)) if is_in_entry(&errors) => {
+            let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));
+            if is_left_out {
+                Ok(None)
+            } else {
+                Err(misfit(wanted, definition))
+            }
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Adds a kernel that calls the host function, without which the compiler might drop it.
+fn with_entry(source: &Source, signature: Signature) -> Source {
+    let names: Vec<String> = (0..signature.parameter_names().count())
+        .map(|index| format!("gpulab_{index}"))
+        .collect();
+    // The parameters' own names may be macros by now: `N` often is.
+    let typed = signature
+        .parameters()
+        .split(',')
+        .zip(signature.parameter_names())
+        .zip(&names);
+    let parameters: Vec<String> = typed
+        .map(|((parameter, own), name)| {
+            format!("{} {name}", parameter.trim().trim_end_matches(own))
+        })
+        .collect();
+    let call = format!("::{}({})", signature.name(), names.join(", "));
+    let body = match signature.result_type() {
+        "void" => format!("{call};"),
+        other => format!(
+            "{other} gpulab_result = {call}; gpulab_return(&gpulab_result, sizeof gpulab_result);"
+        ),
+    };
+    let mut source = source.clone().with_option(HOST_PASS_OPTION);
+    if let Some(main) = source.files.first_mut() {
+        main.code += &format!(
+            "\n#line 1 \"{ENTRY_FILE}\"\nextern \"C\" GPULAB_ENTRY void {ENTRY}({}) {{ {body} }}\n",
+            parameters.join(", ")
+        );
+    }
+    source
+}
+
+pub(super) fn first_place(source: &Source, find: impl Fn(&str) -> Option<u32>) -> Option<Place> {
+    let mut files = source.files.iter();
+    files.find_map(|file| Some(source.place(&file.name, find(&file.code)?)))
+}
+
+fn is_in_entry(errors: &[Diagnostic]) -> bool {
+    let place = errors.first().and_then(|error| error.places.first());
+    place.is_some_and(|place| place.file == ENTRY_FILE)
+}
+
+pub(super) fn says_undefined(error: &Diagnostic, signature: Signature) -> bool {
+    let name = signature.name();
+    error.message == format!("identifier \"{name}\" is undefined")
+        || error.message == format!("the global scope has no \"{name}\"")
+}
+
+fn misfit(Signature(wanted): Signature, definition: Place) -> Error {
+    let message = format!("the host function must be declared as `{wanted}`");
+    Error::Compile(vec![Diagnostic {
+        places: vec![definition],
+        notes: vec![
+            "if this is a helper and not the host function, give it another name".to_owned(),
+        ],
+        ..Diagnostic::error("signature", message)
+    }])
+}

@@ -1,0 +1,28 @@
+//! Compiles CUDA C++, for the simulator or for a card.
+//!
+//! A [`Source`] is a file with all that it includes. NVRTC or clang makes PTX of it, and the result
+//! is cached by content. This crate runs nothing that it compiles.
+
+mod cache;
+mod clang;
+mod compile;
+mod compiler;
+mod failure;
+pub mod host;
+mod nvrtc;
+mod output;
+mod prebuild;
+mod prebuilt;
+mod prelude;
+mod source;
+mod usage;
+
+pub use cache::cache_folder;
+pub use clang::Clang;
+pub use compile::compile;
+pub use compiler::{Compiler, CompilerKind};
+pub use nvrtc::Nvrtc;
+pub use output::{Compiled, Target};
+pub use prebuild::prebuild;
+pub use source::{Files, Folder, INSTANCE, MAX_FILE_BYTES, PUBLIC_HEADERS, Source, is_source_file};
+pub use usage::KernelUsage;

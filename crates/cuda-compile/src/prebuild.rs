@@ -1,0 +1,40 @@
+//! Compiles a program ahead of time for every device.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use diagnostic::{Error, Result};
+
+use crate::host::{Signature, compile_for_host};
+use crate::prebuilt::{FORMAT, Prebuilt};
+use crate::{Compiled, Source, Target, compile};
+
+/// Machine code also runs on cards of the same major version and a later minor one.
+const CAPABILITIES: [u32; 6] = [75, 80, 86, 90, 100, 120];
+
+/// Compiles `source` for every device, with whichever of these host functions it defines.
+/// [`Source::prebuilt`] reads the text that this gives.
+pub fn prebuild(source: &Source, signatures: &[&str]) -> Result<String> {
+    let mut host_functions = BTreeMap::new();
+    for &signature in signatures {
+        if let Some((compiled, _)) = compile_for_host(source, Signature(signature))? {
+            host_functions.insert(signature.to_owned(), compiled.ptx);
+        }
+    }
+    let for_card = |capability| {
+        let Compiled { cubin, log, .. } = compile(source, Target::Card(capability))?;
+        Ok((capability, (BASE64.encode(cubin), log)))
+    };
+    let prebuilt = Prebuilt {
+        format: FORMAT,
+        debug_ptx: compile(source, Target::Debug)?.ptx,
+        optimized_ptx: compile(source, Target::Optimized)?.ptx,
+        cards: CAPABILITIES
+            .into_iter()
+            .map(for_card)
+            .collect::<Result<_>>()?,
+        host_functions,
+    };
+    serde_json::to_string(&prebuilt).map_err(|error| Error::Setup(error.to_string()))
+}

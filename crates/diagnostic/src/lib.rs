@@ -1,0 +1,10 @@
+//! What every crate says things with: a [`Diagnostic`] about a line of CUDA, an [`Error`], and
+//! [`text`] as people read and save it. It knows nothing of compilers or devices.
+
+pub mod atomic;
+mod diagnostic;
+mod error;
+pub mod text;
+
+pub use diagnostic::{Diagnostic, Place, Severity};
+pub use error::{Error, Result};
