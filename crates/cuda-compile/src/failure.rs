@@ -1,13 +1,13 @@
 //! Explains a failed compilation by either compiler, above all one that wants a library we lack.
 
-use diagnostic::{Diagnostic, Place};
+use diagnostic::{Diagnostic, Kind, Place};
 
 use crate::source::included_name;
 
 /// The diagnostics of a failed compilation, errors first. There is always an error among them.
 pub(crate) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str) -> Vec<Diagnostic> {
     if !diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.push(Diagnostic::error("compile", log.trim()));
+        diagnostics.push(Diagnostic::error(Kind::Compile, log.trim()));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     explain_what_is_not_offered(diagnostics)
@@ -26,7 +26,7 @@ fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnost
             }];
             return vec![Diagnostic {
                 places,
-                ..Diagnostic::error("compile", sentence)
+                ..Diagnostic::error(Kind::Compile, sentence)
             }];
         }
     }

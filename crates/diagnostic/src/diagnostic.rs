@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::{Kind, text};
 
 /// Whether a diagnostic costs marks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// The code is wrong.
@@ -16,13 +16,19 @@ pub enum Severity {
     Warning,
 }
 
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 /// A message, with the lines of source that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// Error or warning.
     pub severity: Severity,
-    /// What sort of fault this is, such as `compile` or `race`.
-    pub kind: String,
+    /// What sort of fault this is.
+    pub kind: Kind,
     /// What is wrong, in one sentence.
     pub message: String,
     /// The line at fault, then any others that play a part.
@@ -48,10 +54,10 @@ pub struct Place {
 
 impl Diagnostic {
     /// An error that is not yet tied to any line.
-    pub fn error(kind: &str, message: impl Into<String>) -> Self {
+    pub fn error(kind: Kind, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
-            kind: kind.to_owned(),
+            kind,
             message: message.into(),
             places: Vec::new(),
             notes: Vec::new(),
@@ -95,7 +101,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let severity = if self.is_error() { "error" } else { "warning" };
+        let severity = self.severity;
         let digits = self.places.iter().map(|place| place.line.to_string().len());
         let gutter = digits.fold(2, usize::max);
 
@@ -123,7 +129,7 @@ mod tests {
             text: text.into(),
             label: label.into(),
         };
-        let mut race = Diagnostic::error("race", "`s` is overwritten");
+        let mut race = Diagnostic::error(Kind::Race, "`s` is overwritten");
         race.places = vec![
             place(9, "s[i] = 1;", "write"),
             place(52, "x = s[0] + 1;", "read"),

@@ -4,7 +4,9 @@
 pub mod atomic;
 mod diagnostic;
 mod error;
+mod kind;
 pub mod text;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use error::{Error, Result};
+pub use kind::Kind;

@@ -6,7 +6,7 @@
 //! inputs, such as stopping early, is seen. Outputs are not checked here.
 
 use gpu_common::model::{CardProfile, Coverage, Demand, RunEstimate, STEP, extrapolate};
-use gpu_common::{Device, Error, LaunchProfile, Result, Simulation};
+use gpu_common::{Device, Error, Kind, LaunchProfile, Result, Simulation};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -268,7 +268,7 @@ impl<'a> Climber<'a> {
         let findings = device.take_findings()?;
         let reason = match error {
             Error::Setup(_) => return Err(error),
-            Error::Stopped if findings.iter().any(|finding| finding.kind == "timeout") => {
+            Error::Stopped if findings.iter().any(|finding| finding.kind == Kind::Timeout) => {
                 let instructions = RUNG_LIMIT as f64 * rung.divisor as f64;
                 NoEstimate::TooSlow {
                     least_ms: rung.forecast.card.issuing_ms(instructions),

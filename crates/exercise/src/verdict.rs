@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use gpu_common::{Diagnostic, Error, Result};
+use gpu_common::{Diagnostic, Error, Kind, Result};
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
@@ -93,11 +93,11 @@ impl Verdict {
                 verdict.add_findings(vec![*mistake]);
                 return Ok(verdict);
             }
-            Error::Signature(_) => (Status::CompileError, "signature"),
-            Error::Launch(_) => (Status::Crashed, "launch"),
-            Error::OutOfMemory { .. } => (Status::Crashed, "memory"),
-            Error::Crashed(_) => (Status::Crashed, "crash"),
-            Error::Unsupported(_) => (Status::Unsupported, "unsupported"),
+            Error::Signature(_) => (Status::CompileError, Kind::Signature),
+            Error::Launch(_) => (Status::Crashed, Kind::Launch),
+            Error::OutOfMemory { .. } => (Status::Crashed, Kind::Memory),
+            Error::Crashed(_) => (Status::Crashed, Kind::Crash),
+            Error::Unsupported(_) => (Status::Unsupported, Kind::Unsupported),
             _ => return Err(error),
         };
         Ok(Self::failed(
@@ -120,7 +120,7 @@ impl Verdict {
             }) => {
                 let wrong = Diagnostic {
                     notes,
-                    ..Diagnostic::error("output", summary)
+                    ..Diagnostic::error(Kind::Output, summary)
                 };
                 Self {
                     pictures,
@@ -145,7 +145,7 @@ impl Verdict {
         self.diagnostics.splice(0..0, findings);
         self.diagnostics
             .sort_by_key(|diagnostic| diagnostic.severity);
-        if self.has_error("hang") || self.has_error("timeout") {
+        if self.has_error(Kind::Hang) || self.has_error(Kind::Timeout) {
             self.status = Status::Timeout;
         } else if self.status == Status::Correct && self.has_error_finding {
             self.status = Status::Wrong;
@@ -182,13 +182,13 @@ impl Verdict {
     }
 
     /// Whether an error of this kind was found.
-    pub fn has_error(&self, kind: &str) -> bool {
+    pub fn has_error(&self, kind: Kind) -> bool {
         self.errors().any(|error| error.kind == kind)
     }
 
     /// Whether this code must be kept off a card, which it could hang.
     pub fn could_hang_a_card(&self) -> bool {
-        self.status == Status::Timeout || self.has_error("barrier")
+        self.status == Status::Timeout || self.has_error(Kind::Barrier)
     }
 
     /// Encodes its pictures, so that they go wherever the verdict is sent.
@@ -206,7 +206,11 @@ impl Verdict {
 
     /// Writes the pictures of a wrong image, as `<name>-actual.png` and so on, and says where.
     pub fn save_pictures(&mut self, folder: &Path, name: &str) {
-        let Some(wrong) = self.diagnostics.iter_mut().find(|it| it.kind == "output") else {
+        let Some(wrong) = self
+            .diagnostics
+            .iter_mut()
+            .find(|it| it.kind == Kind::Output)
+        else {
             return;
         };
         for (what, picture) in self.pictures.drain(..) {

@@ -36,7 +36,7 @@ pub use cuda_compile::{
     Source, Target, cache_folder, compile, is_source_file, prebuild,
 };
 pub use device::Device;
-pub use diagnostic::{Diagnostic, Error, Place, Result, Severity, atomic, text};
+pub use diagnostic::{Diagnostic, Error, Kind, Place, Result, Severity, atomic, text};
 pub use host::{Call, HostRun};
 pub use launcher::Launcher;
 pub use memory::{Buffer, HostBuffer, HostMemory, HostSlice, POISON, Slice};

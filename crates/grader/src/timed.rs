@@ -1,7 +1,7 @@
 //! Times one scored row on the card, and makes sure that the times can be trusted.
 
 use exercise::{Entry, Measurement, Plan, REFERENCE, Status, TUNED, Timing, Verdict};
-use gpu_common::{Clock, Diagnostic, Error, Result};
+use gpu_common::{Clock, Diagnostic, Error, Kind, Result};
 
 use crate::examiner::Sitting;
 use crate::worker::{Reply, Request, wrong_reply};
@@ -89,7 +89,7 @@ fn race(sitting: &mut Sitting<'_>, case: &str, plan: Plan) -> Result<(Times, Ver
                 };
                 return Ok((times, own_verdict));
             }
-            let damage = Diagnostic::error("crash", "it damaged memory that is not its own");
+            let damage = Diagnostic::error(Kind::Crash, "it damaged memory that is not its own");
             Verdict::failed(Status::Crashed, vec![damage])
         }
         Err(lost) => lost,

@@ -170,7 +170,10 @@ fn seen(outcome: &Outcome) -> String {
 }
 
 fn kinds(verdict: &Verdict) -> String {
-    let mut kinds: Vec<&str> = verdict.errors().map(|error| error.kind.as_str()).collect();
+    let mut kinds: Vec<String> = verdict
+        .errors()
+        .map(|error| error.kind.to_string())
+        .collect();
     kinds.sort_unstable();
     kinds.dedup();
     kinds.join(", ")

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use exercise::{Entry, Exercise, REFERENCE, Verdict};
+use gpu_common::Kind;
 use include_dir::Dir;
 use serde::Deserialize;
 
@@ -18,7 +19,7 @@ pub struct Fault {
     /// One of the small cases that every grade runs, which must catch it.
     pub case: String,
     /// The kind of error that must be reported: a finding's, or `output`.
-    pub(crate) kind: String,
+    pub(crate) kind: Kind,
     /// Words that the error must contain.
     says: Option<String>,
     /// Whether it must be kept off a card.

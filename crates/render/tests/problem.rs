@@ -2,7 +2,7 @@
 
 use cpu_ref::scene::{Scene, SceneName};
 use exercise::{Exercise, Problem, REFERENCE, Trial, Venue, Verdict, miniature_name};
-use gpu_common::{ByValue, Device, Shape, Simulation, Source};
+use gpu_common::{ByValue, Device, Kind, Shape, Simulation, Source};
 use render::{DeviceScene, Frame, Render};
 
 const RENDER: &dyn Exercise = &Render;
@@ -157,7 +157,7 @@ fn the_reference_passes_every_case_with_nothing_found() {
 #[test]
 fn a_thread_for_each_pixel_is_right_and_one_for_each_circle_races() {
     assert!(check_edited("per-pixel", str::to_owned, "flakes").is_correct());
-    assert!(check_edited("per-circle", str::to_owned, "ragged").has_error("race"));
+    assert!(check_edited("per-circle", str::to_owned, "ragged").has_error(Kind::Race));
 }
 
 #[test]
@@ -187,7 +187,8 @@ fn a_crowded_tile_shows_the_circle_that_a_full_list_drops() {
             )
         };
         assert!(
-            check_edited("per-pixel", capped, &format!("tile-of-{}", full + 1)).has_error("output"),
+            check_edited("per-pixel", capped, &format!("tile-of-{}", full + 1))
+                .has_error(Kind::Output),
             "{full}"
         );
     }

@@ -1,8 +1,9 @@
 //! Why a request to the machine failed.
 
+use diagnostic::Kind;
 use thiserror::Error;
 
-use crate::{FindingKind, MAX_BUFFER_BYTES};
+use crate::MAX_BUFFER_BYTES;
 
 /// Why memory could not be allocated or reached from outside a kernel.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -67,5 +68,5 @@ pub enum LaunchError {
     },
     /// The kernel could not go on. The machine's findings say why.
     #[error("the kernel was stopped by a finding of kind `{0}`")]
-    Stopped(FindingKind),
+    Stopped(Kind),
 }

@@ -47,7 +47,7 @@ mod schedule;
 mod shape;
 
 pub use error::{LaunchError, MemoryError};
-pub use finding::{Finding, FindingKind, Related, Severity};
+pub use finding::{Finding, Related};
 pub use host::{
     FIRST_HEAP_ADDRESS, HostAccess, HostCall, HostHeap, HostOptions, HostStep, HostThread,
 };

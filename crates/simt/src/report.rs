@@ -1,11 +1,13 @@
 //! What a machine has to tell, gathered over its launches until it is taken.
 
+use diagnostic::{Kind, Severity};
+
 use crate::finding::Findings;
 use crate::kernel::{Kernel, Place};
 use crate::memory::Buffer;
 use crate::observe::uninit::JunkLog;
 use crate::schedule::Outcome;
-use crate::{Finding, FindingKind, LaunchProfile, OUTPUT_LIMIT, Severity};
+use crate::{Finding, LaunchProfile, OUTPUT_LIMIT};
 
 #[derive(Default)]
 pub(crate) struct Report {
@@ -55,9 +57,9 @@ impl Report {
         self.junk.report(&mut self.findings);
         let mut findings = std::mem::take(&mut self.findings).into_sorted();
         // A read that lost a race finds nothing written yet. The race is the thing to mend.
-        let races = findings.iter().filter(|finding| {
-            (finding.kind, finding.severity) == (FindingKind::Race, Severity::Error)
-        });
+        let races = findings
+            .iter()
+            .filter(|finding| (finding.kind, finding.severity) == (Kind::Race, Severity::Error));
         let racing_lines: Vec<_> = races
             .flat_map(|race| {
                 let related = race
@@ -68,7 +70,7 @@ impl Report {
             })
             .collect();
         findings.retain(|finding| {
-            finding.kind != FindingKind::Uninitialized
+            finding.kind != Kind::Uninitialized
                 || !racing_lines.contains(&(finding.file.clone(), finding.line))
         });
         findings

@@ -7,7 +7,7 @@
 
 use std::path::Path;
 
-use diagnostic::{Diagnostic, Place, Severity};
+use diagnostic::{Diagnostic, Kind, Place, Severity};
 
 use crate::Source;
 use crate::prelude::PRELUDE_NAME;
@@ -67,7 +67,7 @@ fn diagnostic(place: Option<Place>, level: &str, message: &str) -> Diagnostic {
         },
         places: Vec::from_iter(place),
         notes: Vec::from_iter(guess),
-        ..Diagnostic::error("compile", in_common_words(message))
+        ..Diagnostic::error(Kind::Compile, in_common_words(message))
     }
 }
 

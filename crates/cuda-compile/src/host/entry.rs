@@ -1,6 +1,6 @@
 //! Compiles a program a second time, with an entry point that calls its host function.
 
-use diagnostic::{Diagnostic, Error, Place, Result};
+use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 
 use super::{Signature, stubs};
 use crate::prelude::HOST_PASS_OPTION;
@@ -115,6 +115,6 @@ fn misfit(Signature(wanted): Signature, definition: Place) -> Error {
         notes: vec![
             "if this is a helper and not the host function, give it another name".to_owned(),
         ],
-        ..Diagnostic::error("signature", message)
+        ..Diagnostic::error(Kind::Signature, message)
     }])
 }

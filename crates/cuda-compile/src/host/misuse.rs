@@ -1,6 +1,6 @@
 //! What can be said of host code before it runs: that it is in a kernel, missing, or never called.
 
-use diagnostic::{Diagnostic, Error, Result, Severity};
+use diagnostic::{Diagnostic, Error, Kind, Result, Severity};
 
 use super::entry::{first_place, says_undefined};
 use super::signature::{Signature, line_of_launch};
@@ -32,7 +32,7 @@ pub fn check_kernels(program: &ptx::Module, source: &Source) -> Result<()> {
         location.and_then(|at| Some(source.place(program.files.get(at.file as usize)?, at.line)));
     Err(Error::Compile(vec![Diagnostic {
         places: place.into_iter().collect(),
-        ..Diagnostic::error("compile", message)
+        ..Diagnostic::error(Kind::Compile, message)
     }]))
 }
 
@@ -62,6 +62,6 @@ pub fn unused_launches(source: &Source, signature: &str) -> Option<Diagnostic> {
     Some(Diagnostic {
         severity: Severity::Warning,
         places: vec![first_place(source, line_of_launch)?],
-        ..Diagnostic::error("host", message)
+        ..Diagnostic::error(Kind::Host, message)
     })
 }

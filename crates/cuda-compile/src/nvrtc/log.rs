@@ -8,7 +8,7 @@
 //!          ^
 //! ```
 
-use diagnostic::{Diagnostic, Severity};
+use diagnostic::{Diagnostic, Kind, Severity};
 
 use crate::Source;
 
@@ -38,8 +38,10 @@ fn heading(line: &str, source: &Source) -> Option<Diagnostic> {
         }
     };
     let (severity, message) = rest.split_once(": ")?;
-    let mut diagnostic =
-        Diagnostic::error("compile", message.trim_start_matches("#error directive: "));
+    let mut diagnostic = Diagnostic::error(
+        Kind::Compile,
+        message.trim_start_matches("#error directive: "),
+    );
     diagnostic.places.extend(place);
     // `main` is compiled under another name, and so loses its right to return nothing.
     if message.contains("non-void function \"gpulab_main\"") {

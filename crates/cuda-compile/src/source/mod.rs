@@ -8,7 +8,7 @@ mod includes;
 
 use std::path::{Component, Path, PathBuf};
 
-use diagnostic::{Diagnostic, Error, Place, Result};
+use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ impl Source {
     pub fn gather(path: &Path, files: &dyn Files) -> Result<Self> {
         let text = files.read(path).map_err(|reason| {
             let message = format!("cannot read {}: {reason}", path.display());
-            Error::Compile(vec![Diagnostic::error("compile", message)])
+            Error::Compile(vec![Diagnostic::error(Kind::Compile, message)])
         })?;
         Ok(Self::starting_from(path, text, files))
     }

@@ -2,7 +2,7 @@
 
 use simt::{LaunchError, MemoryError};
 
-use crate::{Diagnostic, Error, Place, Severity, Source, text};
+use crate::{Diagnostic, Error, Place, Source, text};
 
 pub(super) fn launch_error(error: LaunchError, source: &Source) -> Error {
     match error {
@@ -44,11 +44,8 @@ pub(super) fn diagnostic(finding: simt::Finding, source: &Source) -> Diagnostic 
     let repeats =
         (finding.repeats > 0).then(|| format!("{} more like it", text::count(finding.repeats)));
     Diagnostic {
-        severity: match finding.severity {
-            simt::Severity::Error => Severity::Error,
-            simt::Severity::Warning => Severity::Warning,
-        },
-        kind: finding.kind.to_string(),
+        severity: finding.severity,
+        kind: finding.kind,
         message: finding.message,
         places: places
             .map(|(file, line, label)| Place {

@@ -6,7 +6,7 @@ use super::command::{Command, HostRange};
 use super::mistake::{Checked, Failure, Mistake};
 use super::run::{HostRun, Reply, SUCCESS};
 use crate::backend::{HostBlock, Stream};
-use crate::{HostMemory, Slice, text};
+use crate::{HostMemory, Kind, Slice, text};
 
 /// The values of `cudaMemcpyKind`, in order. The next one, `cudaMemcpyDefault`, suits any copy.
 const KINDS: [&str; 4] = [
@@ -278,7 +278,7 @@ fn stray(error: MemoryError, what: &str) -> Failure {
         } => {
             let (bytes, size) = (text::count(bytes), text::count(size));
             Mistake::of_kind(
-                "out-of-bounds",
+                Kind::OutOfBounds,
                 format!("{what} of {bytes} bytes from byte {offset} does not fit in `{label}` on the host, which has {size} bytes"),
             )
             .advise("check the size; and if that is a pointer, pass it without the &")

@@ -8,7 +8,7 @@ use super::memory::Origin;
 use super::mistake::{Checked, Mistake};
 use super::run::{HostRun, SUCCESS};
 use crate::kernel::Kernel;
-use crate::{Dim3, HostMemory, Shape, text};
+use crate::{Dim3, HostMemory, Kind, Shape, text};
 
 /// The most launches in one call.
 const MAX_LAUNCHES: u64 = 200_000;
@@ -106,7 +106,9 @@ impl<'a> HostRun<'a> {
                 text::count(MAX_LAUNCHES)
             );
             let advice = "look for a loop that never ends, or give each launch more of the work";
-            return Err(Mistake::of_kind("timeout", message).advise(advice).into());
+            return Err(Mistake::of_kind(Kind::Timeout, message)
+                .advise(advice)
+                .into());
         }
         self.thread.extend_budget(INSTRUCTIONS_A_LAUNCH);
         Ok(())
@@ -173,7 +175,7 @@ impl<'a> HostRun<'a> {
         };
         let mistake = |state| {
             array.mistake(
-                "host",
+                Kind::Host,
                 format!("{} `{}`, which {state}", subject(), array.label),
             )
         };

@@ -9,7 +9,7 @@ use super::blocks::Blocks;
 use super::command::HostRange;
 use super::mistake::{Checked, Mistake, Site};
 use crate::backend::HostBlock;
-use crate::{Device, Error, HostMemory, Slice, text};
+use crate::{Device, Error, HostMemory, Kind, Slice, text};
 
 /// The most host memory that may be allocated at once.
 const HEAP_BYTES: u64 = 2 << 30;
@@ -101,7 +101,7 @@ impl<'a> Memory<'a> {
         let contents = self.blocks.take(self.device, len as usize, memory)?;
         let start = self.next_region + REGION / 2;
         self.next_region = (self.next_region.checked_add(REGION)).ok_or_else(|| {
-            Mistake::of_kind("memory", "the host function has allocated too often")
+            Mistake::of_kind(Kind::Memory, "the host function has allocated too often")
         })?;
         self.heap_bytes += if made_at.is_some() { len } else { 0 };
         let array = self.add(label, Slice::from_raw(start, len as usize), origin, made_at);
@@ -178,7 +178,7 @@ impl<'a> Memory<'a> {
                 array.label
             );
             let advice = "only a kernel can follow a device pointer; use cudaMemcpy or cudaMemset";
-            return Err(array.mistake("host", message).advise(advice).into());
+            return Err(array.mistake(Kind::Host, message).advise(advice).into());
         }
         let len = access.bytes.len() as u64;
         if let Some(range) = array.host_range(array.offset(access.address, len, noun)?, len) {
@@ -198,7 +198,7 @@ impl<'a> Memory<'a> {
             .filter(|array| array.freed_at.is_none());
         let leak = |array: &Array| {
             let ((_, free), site) = (array.origin.functions()?, array.made_at.clone()?);
-            let mistake = Mistake::of_kind("leak", format!("`{}` is never freed", array.label));
+            let mistake = Mistake::of_kind(Kind::Leak, format!("`{}` is never freed", array.label));
             let advice = format!("pass it to {free} before the host function returns");
             Some((site, mistake.advise(advice)))
         };
@@ -217,7 +217,10 @@ impl Array {
         let label = &self.label;
         if self.freed_at.is_some() {
             return Err(self
-                .mistake("host", format!("{what} uses `{label}` after it was freed"))
+                .mistake(
+                    Kind::Host,
+                    format!("{what} uses `{label}` after it was freed"),
+                )
                 .into());
         }
         let offset = address.wrapping_sub(self.start);
@@ -234,7 +237,10 @@ impl Array {
         };
         let advice =
             "sizes count bytes, as in `n * sizeof(int)`, and pointer arithmetic counts elements";
-        Err(self.mistake("out-of-bounds", message).advise(advice).into())
+        Err(self
+            .mistake(Kind::OutOfBounds, message)
+            .advise(advice)
+            .into())
     }
 
     /// Nothing for a device array. The range has been checked by [`Self::offset`].
@@ -250,7 +256,7 @@ impl Array {
     }
 
     /// A mistake that shows the lines of this array's life.
-    pub(super) fn mistake(&self, kind: &'static str, message: String) -> Mistake {
+    pub(super) fn mistake(&self, kind: Kind, message: String) -> Mistake {
         let mistake = Mistake::of_kind(kind, message).related(&self.made_at, "allocated here");
         mistake.related(&self.freed_at, "freed here")
     }
@@ -272,6 +278,6 @@ impl Array {
             }
             Some(_) => return Ok(()),
         };
-        Err(self.mistake("host", message).into())
+        Err(self.mistake(Kind::Host, message).into())
     }
 }

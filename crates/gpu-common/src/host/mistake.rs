@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{Diagnostic, Error, Place, Severity, Source};
+use crate::{Diagnostic, Error, Kind, Place, Severity, Source};
 
 pub(super) type Checked<T = ()> = Result<T, Failure>;
 
@@ -21,7 +21,7 @@ pub(super) struct Site {
 }
 
 pub(super) struct Mistake {
-    kind: &'static str,
+    kind: Kind,
     message: String,
     related: Vec<(Site, &'static str)>,
     advice: Option<String>,
@@ -30,10 +30,10 @@ pub(super) struct Mistake {
 impl Mistake {
     /// A misuse of the runtime.
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Self::of_kind("host", message)
+        Self::of_kind(Kind::Host, message)
     }
 
-    pub(super) fn of_kind(kind: &'static str, message: impl Into<String>) -> Self {
+    pub(super) fn of_kind(kind: Kind, message: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.into(),
@@ -96,9 +96,9 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Launch(reason) | Error::Signature(reason) => {
-                Mistake::of_kind("launch", reason).into()
+                Mistake::of_kind(Kind::Launch, reason).into()
             }
-            Error::OutOfMemory { .. } => Mistake::of_kind("memory", error.to_string()).into(),
+            Error::OutOfMemory { .. } => Mistake::of_kind(Kind::Memory, error.to_string()).into(),
             other => Self::Device(other),
         }
     }

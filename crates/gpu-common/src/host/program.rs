@@ -7,7 +7,7 @@ use cuda_compile::host::{ENTRY, HostCode, Signature};
 use simt::{HostOptions, HostThread, LaunchError};
 
 use super::blocks::Blocks;
-use crate::{Diagnostic, Error, Place, Result, Source};
+use crate::{Diagnostic, Error, Kind, Place, Result, Source};
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(super) const INSTRUCTION_BUDGET: u64 = 1_000_000;
@@ -58,6 +58,6 @@ fn refusal(error: LaunchError, source: &Source, definition: Place) -> Error {
     };
     Error::Compile(vec![Diagnostic {
         places: vec![place],
-        ..Diagnostic::error("compile", message)
+        ..Diagnostic::error(Kind::Compile, message)
     }])
 }

@@ -7,7 +7,8 @@
 use std::cell::RefMut;
 
 use cuda_compile::host::Signature;
-use simt::{FindingKind, HostAccess, HostStep, HostThread, LaunchError};
+use diagnostic::Kind;
+use simt::{HostAccess, HostStep, HostThread, LaunchError};
 
 use super::allocate::Allocator;
 use super::call::{Call, Passed};
@@ -243,19 +244,22 @@ impl<'a> HostRun<'a> {
 
     fn stopped_by(&self, finding: simt::Finding) -> Error {
         let mistake = match finding.kind {
-            FindingKind::Timeout | FindingKind::Hang => {
+            Kind::Timeout | Kind::Hang => {
                 let budget = text::count(INSTRUCTION_BUDGET);
                 let message = format!(
                     "the host function does not end within its budget of {budget} instructions"
                 );
-                Mistake::of_kind("timeout", message).advise(
+                Mistake::of_kind(Kind::Timeout, message).advise(
                     "look for a loop that never ends, and leave work on each element to kernels",
                 )
             }
-            FindingKind::Assert => {
-                Mistake::of_kind("assert", format!("on the host, {}", finding.message))
+            Kind::Assert => {
+                Mistake::of_kind(Kind::Assert, format!("on the host, {}", finding.message))
             }
-            _ => Mistake::of_kind("out-of-bounds", format!("on the host, {}", finding.message)),
+            _ => Mistake::of_kind(
+                Kind::OutOfBounds,
+                format!("on the host, {}", finding.message),
+            ),
         };
         let site = Site {
             file: finding.file.into(),

@@ -1,7 +1,8 @@
 //! Runs a function as a host thread, answering its calls.
 
+use diagnostic::Kind;
 use gpu_common::{Source, Target, compile};
-use simt::{FindingKind, HostCall, HostOptions, HostStep, HostThread, LaunchError, Machine};
+use simt::{HostCall, HostOptions, HostStep, HostThread, LaunchError, Machine};
 
 const PROGRAM: &str = r#"
 extern "C" __device__ int ask(int* answers, void* kernel);
@@ -51,7 +52,7 @@ fn its_calls_are_answered_and_device_memory_is_out_of_its_reach() {
     );
     assert_eq!(thread.take_output(), "2: 40 41\n");
     let finding = thread.take_findings().remove(0);
-    assert_eq!((finding.kind, finding.line), (FindingKind::OutOfBounds, 9));
+    assert_eq!((finding.kind, finding.line), (Kind::OutOfBounds, 9));
     assert!(
         finding.message.contains("device pointer"),
         "{}",
@@ -64,6 +65,6 @@ fn it_has_a_budget() {
     let (mut thread, _) = start(0, 100_000);
     assert_eq!(
         thread.resume(&[], &mut |_| false),
-        Err(LaunchError::Stopped(FindingKind::Timeout))
+        Err(LaunchError::Stopped(Kind::Timeout))
     );
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use exercise::random::Rng;
 use gpu_common::{
-    Argument, Buffer, Device, Diagnostic, Error, LaunchProfile, Module, Shape, Source,
+    Argument, Buffer, Device, Diagnostic, Error, Kind, LaunchProfile, Module, Shape, Source,
 };
 
 use super::argument::{Array, Given, Values};
@@ -89,9 +89,9 @@ impl Job {
         match launched {
             Ok(()) => self.collect(device, &buffers, &mut outcome)?,
             Err(Error::Stopped) => outcome.findings = device.take_findings()?,
-            Err(Error::Crashed(reason)) => {
-                outcome.findings.push(Diagnostic::error("crashed", reason))
-            }
+            Err(Error::Crashed(reason)) => outcome
+                .findings
+                .push(Diagnostic::error(Kind::Crash, reason)),
             Err(error) => return Err(error.into()),
         }
         Ok(outcome)

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gpu_common::{Diagnostic, text};
+use gpu_common::{Diagnostic, Kind, text};
 use inspect::counters;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ pub(super) fn summary(job: &Job, outcome: &Outcome) -> String {
     if outcome
         .findings
         .iter()
-        .any(|finding| finding.kind == "timeout")
+        .any(|finding| finding.kind == Kind::Timeout)
     {
         paragraphs.push("Note: if the kernel only needs longer, raise --budget.".to_owned());
     }
@@ -114,8 +114,13 @@ pub(super) fn json(job: &Job, outcome: &Outcome, to: &mut dyn Write) -> io::Resu
 fn finding(diagnostic: &Diagnostic) -> Value {
     let at_fault = diagnostic.places.first();
     let related = diagnostic.places.iter().skip(1);
+    let kind = match diagnostic.kind {
+        // Format 1 of this report spells it so.
+        Kind::Crash => json!("crashed"),
+        other => json!(other),
+    };
     json!({
-        "kind": diagnostic.kind,
+        "kind": kind,
         "severity": diagnostic.severity,
         "file": at_fault.map(|place| &place.file),
         "line": at_fault.map(|place| place.line),

@@ -1,7 +1,7 @@
 //! Puts one entry through its cases: asks a worker about each, and keeps the verdicts.
 
 use exercise::{Entry, Status, Verdict, miniature_name};
-use gpu_common::{Error, Result};
+use gpu_common::{Error, Kind, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::worker::{Reply, Request, Subject, Supervisor, wrong_reply};
@@ -70,7 +70,7 @@ impl<'a> Sitting<'a> {
             [.., before, last]
                 if [before, last]
                     .iter()
-                    .all(|it| it.verdict.has_error("timeout")) =>
+                    .all(|it| it.verdict.has_error(Kind::Timeout)) =>
             {
                 self.record(&case, last.verdict.clone())
             }

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use exercise::Status;
-use gpu_common::Diagnostic;
+use gpu_common::{Diagnostic, Kind};
 
 use crate::{Checked, Outcome};
 
@@ -73,9 +73,9 @@ pub(super) fn findings(outcome: &Outcome, replay: &Replay) -> Vec<Diagnostic> {
 }
 
 fn distinct_warnings(outcome: &Outcome) -> Vec<&Diagnostic> {
-    fn identity(warning: &Diagnostic) -> (&str, Option<(&str, u32)>) {
+    fn identity(warning: &Diagnostic) -> (Kind, Option<(&str, u32)>) {
         (
-            &warning.kind,
+            warning.kind,
             warning
                 .places
                 .first()

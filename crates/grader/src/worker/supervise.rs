@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use exercise::{Status, Verdict};
-use gpu_common::{Compiler, Diagnostic, Error, Result, text};
+use gpu_common::{Compiler, Diagnostic, Error, Kind, Result, text};
 
 use super::{Reply, Request, SUBCOMMAND};
 
@@ -101,19 +101,19 @@ impl Loss {
                     "it was stopped after {} s; look for a loop that never ends",
                     limit.as_secs_f64()
                 );
-                (Status::Timeout, "timeout", message)
+                (Status::Timeout, Kind::Timeout, message)
             }
             Self::Flooded => {
                 let most = text::size(MAX_PRINTED_BYTES as u64);
                 (
                     Status::Crashed,
-                    "printf",
+                    Kind::Printf,
                     format!("it printed more than {most}; print from one thread, or not at all"),
                 )
             }
             Self::Died(how) => (
                 Status::Crashed,
-                "crash",
+                Kind::Crash,
                 format!("the process that ran it ended ({how})"),
             ),
             Self::Broke(how) => {

@@ -3,9 +3,10 @@
 //! A subroutine has one set of registers. A call pushes them on the lane's stack and the return pops
 //! them, so lanes at different depths of a recursion can still run together.
 
+use diagnostic::Kind;
+
 use super::warp::Warp;
 use super::{Running, Stop};
-use crate::FindingKind;
 use crate::kernel::{Kernel, Segment};
 use crate::limits::{MAX_CALL_DEPTH, MAX_LOCAL_BYTES};
 use crate::memory::address::{self, DEPTH_STRIDE};
@@ -31,7 +32,7 @@ impl<O: Observer> Running<'_, '_, O> {
             else {
                 let message = "a call through a pointer that points to no device function";
                 return Err(self.stop(
-                    FindingKind::OutOfBounds,
+                    Kind::OutOfBounds,
                     segment.place,
                     1 << lane,
                     message,
@@ -43,7 +44,7 @@ impl<O: Observer> Running<'_, '_, O> {
             if depth > MAX_CALL_DEPTH.into() || local_bytes > MAX_LOCAL_BYTES.into() {
                 let message = format!("the stack overflows, {depth} calls deep");
                 return Err(self.stop(
-                    FindingKind::OutOfBounds,
+                    Kind::OutOfBounds,
                     segment.place,
                     1 << lane,
                     &message,

@@ -1,12 +1,14 @@
 //! Says where a block's threads are stuck, and what they wait for.
 
+use diagnostic::Kind;
+
 use super::block::Whereabouts;
 use super::warp::Warp;
 use super::{Block, Executor, Stop};
+use crate::Finding;
 use crate::kernel::{End, Kernel};
 use crate::observe::Observer;
 use crate::registers::{Mask, lanes};
-use crate::{Finding, FindingKind};
 
 impl<O: Observer> Executor<'_, O> {
     /// Explains a block in which every thread waits for another.
@@ -31,14 +33,14 @@ impl<O: Observer> Executor<'_, O> {
             }
             None => "a barrier waits for more threads than ever arrive".to_owned(),
         };
-        let finding = self.locate_threads(FindingKind::Barrier, message, &groups);
+        let finding = self.locate_threads(Kind::Barrier, message, &groups);
         self.log.stop(finding, groups[0].place, block.common.index)
     }
 
     /// A finding that points to where each of `groups`, of which there is at least one, is.
     pub(crate) fn locate_threads(
         &self,
-        kind: FindingKind,
+        kind: Kind,
         message: String,
         groups: &[Whereabouts],
     ) -> Finding {

@@ -1,13 +1,15 @@
 //! The faults that the executor itself runs into: bad addresses, traps and a spent budget.
 
+use diagnostic::Kind;
+
 use super::area::Area;
 use super::{Running, Stop};
+use crate::Finding;
 use crate::finding::Likeness;
 use crate::kernel::{MemoryOp, PlaceId};
 use crate::memory::address;
 use crate::observe::{Home, Observer};
 use crate::registers::Mask;
-use crate::{Finding, FindingKind};
 
 impl<O: Observer> Running<'_, '_, O> {
     /// Reports one lane's bad access. A store is dropped, and a load yields zero.
@@ -27,9 +29,9 @@ impl<O: Observer> Running<'_, '_, O> {
             .for_each(|&row| self.warp.set_value(&[row], lane, 0));
         let is_inside = area.is_some_and(|area| area.holds(address, op.size) && area.takes(op));
         let kind = if is_inside {
-            FindingKind::Misaligned
+            Kind::Misaligned
         } else {
-            FindingKind::OutOfBounds
+            Kind::OutOfBounds
         };
         let (launch, thread) = (self.launch, self.warp.id.thread(lane));
         let likeness = Likeness::new(kind, [op.place; 2], area.map_or(0, |area| area.base));
@@ -59,18 +61,18 @@ impl<O: Observer> Running<'_, '_, O> {
             "`{}` was still running when the budget of instructions ran out",
             self.launch.kernel.name
         );
-        Err(self.stop(FindingKind::Timeout, place, mask, &message, "was here"))
+        Err(self.stop(Kind::Timeout, place, mask, &message, "was here"))
     }
 
     pub(super) fn trap(&mut self, place: PlaceId, mask: Mask, message: &str) -> Stop {
-        self.stop(FindingKind::Assert, place, mask, message, "stopped here")
+        self.stop(Kind::Assert, place, mask, message, "stopped here")
     }
 
     /// Ends the launch on account of the lanes in `mask`, the first of which did as `verb` says.
     #[cold]
     pub(super) fn stop(
         &mut self,
-        kind: FindingKind,
+        kind: Kind,
         place: PlaceId,
         mask: Mask,
         message: &str,

@@ -18,11 +18,13 @@ mod warp;
 pub(crate) use block::{Block, Turn};
 pub(crate) use runtime::{Heap, Output};
 
+use diagnostic::Kind;
+
+use crate::Shape;
 use crate::finding::Findings;
 use crate::kernel::{Kernel, PlaceId};
 use crate::memory::{Buffer, Memory};
 use crate::observe::Observer;
-use crate::{FindingKind, Shape};
 
 /// All that stays the same while a grid runs.
 pub(crate) struct Launch<'a> {
@@ -73,7 +75,7 @@ pub(crate) struct Log {
 
 /// The launch cannot go on. The log has a finding of this kind that says why.
 #[derive(Clone, Copy)]
-pub(crate) struct Stop(pub(crate) FindingKind);
+pub(crate) struct Stop(pub(crate) Kind);
 
 /// One warp in motion, with all that it can reach.
 struct Running<'r, 'a, O: Observer> {

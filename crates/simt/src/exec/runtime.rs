@@ -1,9 +1,10 @@
 //! The functions that a card's driver supplies to kernels: `printf`, `assert`, `malloc` and `free`.
 
+use diagnostic::Kind;
+
 use super::area::Area;
 use super::warp::Path;
 use super::{Running, Stop, printf, transfer};
-use crate::FindingKind;
 use crate::kernel::{Extern, ExternCall};
 use crate::limits::{DEVICE_HEAP_BYTES, OUTPUT_LIMIT};
 use crate::memory::words;
@@ -74,13 +75,7 @@ impl<O: Observer> Running<'_, '_, O> {
                         self.read_string(lane, argument(0))
                     );
                     let place = self.launch.kernel.segment(path.segment).place;
-                    return Err(self.stop(
-                        FindingKind::Assert,
-                        place,
-                        path.mask,
-                        &message,
-                        "fails it",
-                    ));
+                    return Err(self.stop(Kind::Assert, place, path.mask, &message, "fails it"));
                 }
                 Extern::Malloc => {
                     let bytes = argument(0);

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{Finding, FindingKind, Severity};
+use diagnostic::{Kind, Severity};
+
+use super::Finding;
 
 /// What makes two findings the same: their kind, their lines and what they are about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Likeness<P> {
     pub(crate) severity: Severity,
-    pub(crate) kind: FindingKind,
+    pub(crate) kind: Kind,
     /// The lower comes first, so that a race is the same whichever access is met first.
     places: [P; 2],
     /// Tells apart faults on one line, such as overruns of two arrays.
@@ -16,7 +18,7 @@ pub(crate) struct Likeness<P> {
 }
 
 impl<P: Ord> Likeness<P> {
-    pub(crate) fn new(kind: FindingKind, mut places: [P; 2], subject: u64) -> Self {
+    pub(crate) fn new(kind: Kind, mut places: [P; 2], subject: u64) -> Self {
         places.sort();
         Self {
             severity: Severity::Error,

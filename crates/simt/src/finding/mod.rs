@@ -2,8 +2,7 @@
 
 mod fold;
 
-use std::fmt;
-
+use diagnostic::{Kind, Severity};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::fold::{Findings, Likeness};
@@ -13,7 +12,7 @@ use crate::kernel::Place;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     /// Which check found it.
-    pub kind: FindingKind,
+    pub kind: Kind,
     /// Whether the kernel is wrong, or only fragile.
     pub severity: Severity,
     /// What happened, in one sentence.
@@ -41,65 +40,9 @@ pub struct Related {
     pub label: String,
 }
 
-/// The kinds of fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum FindingKind {
-    /// An access outside its buffer or array.
-    OutOfBounds,
-    /// An access at an address that is no multiple of its size.
-    Misaligned,
-    /// Two accesses to one place, at least one a write, that nothing orders.
-    Race,
-    /// Threads that wait for others that never come.
-    Barrier,
-    /// A value that nothing wrote reached an output, an address or a branch.
-    Uninitialized,
-    /// A failed `assert`, or a trap.
-    Assert,
-    /// The kernel can never end.
-    Hang,
-    /// The kernel used up the instruction budget.
-    Timeout,
-}
-
-impl fmt::Display for FindingKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::OutOfBounds => "out-of-bounds",
-            Self::Misaligned => "misaligned",
-            Self::Race => "race",
-            Self::Barrier => "barrier",
-            Self::Uninitialized => "uninitialized",
-            Self::Assert => "assert",
-            Self::Hang => "hang",
-            Self::Timeout => "timeout",
-        })
-    }
-}
-
-/// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Severity {
-    /// The kernel is wrong.
-    Error,
-    /// The kernel relies on something that cards do not promise.
-    Warning,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        })
-    }
-}
-
 impl Finding {
     /// An error at `place`. If that is inside a helper, the call is a related line.
-    pub(crate) fn new(kind: FindingKind, message: String, place: &Place, label: String) -> Self {
+    pub(crate) fn new(kind: Kind, message: String, place: &Place, label: String) -> Self {
         Self {
             kind,
             severity: Severity::Error,

@@ -2,7 +2,8 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::FindingKind;
+use diagnostic::Kind;
+
 use crate::exec::{Block, Executor, Stop};
 use crate::observe::Observer;
 
@@ -61,7 +62,7 @@ pub(crate) fn report_hang<O: Observer>(
         )
     };
     let groups = executor.whereabouts(block);
-    let finding = executor.locate_threads(FindingKind::Hang, message, &groups);
+    let finding = executor.locate_threads(Kind::Hang, message, &groups);
     executor
         .log
         .stop(finding, groups[0].place, groups[0].first.block)

@@ -1,9 +1,11 @@
 //! The one true schedule: blocks run in order, each to its end unless it waits for another.
 
+use diagnostic::Kind;
+
 use super::hang::{Watchdog, report_hang};
+use crate::Finding;
 use crate::exec::{Executor, Stop, Turn};
 use crate::observe::Observer;
-use crate::{Finding, FindingKind};
 
 /// How much of a grid can be running at once: as much as on an H100.
 const RESIDENT_WARPS: usize = 132 * 64;
@@ -69,7 +71,7 @@ fn check_budget<O: Observer>(executor: &mut Executor<O>, block: u32) -> Result<(
         kernel.name
     );
     let finding = Finding::new(
-        FindingKind::Timeout,
+        Kind::Timeout,
         message,
         kernel.place(place),
         format!("{block} of {blocks} blocks had started"),

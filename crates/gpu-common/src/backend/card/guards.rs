@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::backend::Backend;
-use crate::{Diagnostic, POISON, Result, Slice};
+use crate::{Diagnostic, Kind, POISON, Result, Slice};
 
 /// Wide enough to catch a whole spare block's worth of `float4`, and a multiple of 256.
 const BAND: u64 = 16 << 10;
@@ -50,7 +50,7 @@ impl Guards {
                 let written = contents.iter().filter(|&&byte| byte != POISON).count();
                 if written > 0 {
                     let message = format!("{written} bytes were written {side} of `{label}`");
-                    findings.push(Diagnostic::error("out-of-bounds", message));
+                    findings.push(Diagnostic::error(Kind::OutOfBounds, message));
                     card.poison(Slice::from_raw(band, contents.len()))?;
                 }
             }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use diagnostic::Kind;
+
 use super::clock::{BlockClock, Horizon};
 use super::releases::Releases;
 use super::shadow::{Shadow, Stamp, Write, provide};
 use super::verdict;
-use crate::FindingKind;
 use crate::exec::Launch;
 use crate::finding::{Findings, Likeness};
 use crate::kernel::{AccessKind, PlaceId};
@@ -309,7 +310,7 @@ impl Check<'_> {
             return;
         }
         let likeness =
-            Likeness::new(FindingKind::Race, pair.map(|op| op.place), 0).with_severity(severity);
+            Likeness::new(Kind::Race, pair.map(|op| op.place), 0).with_severity(severity);
         if !self.reported.contains(&(pair[0].place, later.lane())) {
             self.reported.push((pair[0].place, later.lane()));
             let describe =

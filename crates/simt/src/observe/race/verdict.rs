@@ -1,12 +1,13 @@
 //! Decides whether two accesses that nothing orders are a fault, and puts that into words.
 
+use diagnostic::{Kind, Severity};
 use ptx::Ordering;
 
 use super::shadow::Stamp;
+use crate::Finding;
 use crate::exec::Launch;
 use crate::kernel::{Kernel, MemoryOp};
 use crate::observe::Access;
-use crate::{Finding, FindingKind, Severity};
 
 /// How bad it is for two accesses, of which one writes, to meet in no particular order.
 pub(super) fn severity(kernel: &Kernel, pair: [&MemoryOp; 2], same_warp: bool) -> Option<Severity> {
@@ -73,7 +74,7 @@ pub(super) fn describe(
         )
     };
     Finding::new(
-        FindingKind::Race,
+        Kind::Race,
         message,
         launch.kernel.place(second.place),
         label(second, later),

@@ -8,13 +8,10 @@ mod taint;
 
 use std::collections::HashMap;
 
-use origins::{Example, Use};
-pub(crate) use origins::{JunkLog, OriginNumbers};
+use diagnostic::Severity;
 use ptx::VoteMode;
-use taint::{Taint, Taints};
 
 use super::{Access, Home, Lanes, Meeting, Observer};
-use crate::Severity;
 use crate::exec::Launch;
 use crate::kernel::{
     AccessKind, CollectiveKind, End, Op, OpKind, PlaceId, SegmentId, Subroutine, Value,
@@ -22,6 +19,10 @@ use crate::kernel::{
 use crate::memory::words::{self, Origin, State, StateCell};
 use crate::registers::{ALL_LANES, LANES, Mask, lanes};
 use crate::shape::WarpId;
+use origins::{Example, Use};
+use taint::{Taint, Taints};
+
+pub(crate) use origins::{JunkLog, OriginNumbers};
 
 pub(crate) struct JunkTracker<'a> {
     launch: &'a Launch<'a>,

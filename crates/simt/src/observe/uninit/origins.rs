@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use diagnostic::{Kind, Severity};
+
+use crate::Finding;
 use crate::finding::{Findings, Likeness};
 use crate::kernel::Place;
 use crate::memory::words::{MAX_ORIGIN, Origin};
-use crate::{Finding, FindingKind, Severity};
 
 /// Numbers the lines that read junk. All cores share it, so the numbers themselves mean nothing.
 #[derive(Default)]
@@ -130,8 +132,8 @@ impl JunkLog {
         for ((origin, place, usage), misuse) in misuses {
             let example = &self.examples[&origin];
             let places = [example.place.clone(), example.place.clone()];
-            let likeness = Likeness::new(FindingKind::Uninitialized, places, 0)
-                .with_severity(example.severity);
+            let likeness =
+                Likeness::new(Kind::Uninitialized, places, 0).with_severity(example.severity);
             findings.add(likeness, misuse.rank, misuse.count, || {
                 describe(example, place, &usage, &misuse.detail)
             });
@@ -151,7 +153,7 @@ fn describe(example: &Example, place: Option<Place>, usage: &Use, detail: &str) 
     };
     let message = format!("{}, and the value {outcome}", example.message);
     let finding = Finding::new(
-        FindingKind::Uninitialized,
+        Kind::Uninitialized,
         message,
         &example.place,
         example.label.clone(),
