@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use exercise::Status;
-use exercise::cli::DeviceChoice;
+use exercise::cli::Flags;
 use grader::report::Report;
 use grader::{Assignment, Course, Examiner, Outcome};
 
@@ -17,8 +17,8 @@ pub struct Marker {
 
 impl Marker {
     /// Looks for the device, and takes up the course's rules.
-    pub fn new(course: Course, device: DeviceChoice, seed: u32) -> Result<Self> {
-        let mut examiner = Examiner::new(device, seed)?;
+    pub fn new(course: Course, flags: &Flags, seed: u32) -> Result<Self> {
+        let mut examiner = Examiner::new(flags.device, flags.compiler, seed)?;
         examiner.policy = course.policy;
         examiner.policy.correctness_alone = !examiner.has_card() && !course.count_estimates;
         examiner.show_progress = false;

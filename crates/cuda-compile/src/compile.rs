@@ -4,14 +4,16 @@ use diagnostic::{Error, Result};
 
 use crate::output::Output;
 use crate::prelude::{PRELUDE_NAME, RUNTIME, STANDARD};
-use crate::{Clang, Compiled, Compiler, Source, Target, cache, clang, failure, nvrtc};
+use crate::{
+    Clang, Compiled, Compiler, CompilerChoice, Source, Target, cache, clang, failure, nvrtc,
+};
 
 /// Compiles `source`, or finds the result of having done so before.
-pub fn compile(source: &Source, target: Target) -> Result<Compiled> {
+pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Result<Compiled> {
     if let Some(prebuilt) = &source.prebuilt {
         return prebuilt.compiled_for(target);
     }
-    let compiler = Compiler::get()?;
+    let compiler = compiler.find()?;
     let (options, prelude, parse_log): (_, _, fn(&str, &Source) -> _) = match compiler {
         Compiler::Nvrtc(_) => (
             nvrtc_options(source, target),
@@ -57,8 +59,8 @@ pub fn compile(source: &Source, target: Target) -> Result<Compiled> {
 
 fn nvrtc_options(source: &Source, target: Target) -> Vec<String> {
     let specific = match target {
-        Target::Debug => "-arch=compute_75 -G".to_owned(),
-        Target::Optimized => "-arch=compute_75 -lineinfo".to_owned(),
+        Target::Debug(capability) => format!("-arch=compute_{capability} -G"),
+        Target::Optimized(capability) => format!("-arch=compute_{capability} -lineinfo"),
         Target::Card(capability) => format!("-arch=sm_{capability} -lineinfo --ptxas-options=-v"),
     };
     let common =

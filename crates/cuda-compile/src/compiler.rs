@@ -1,39 +1,64 @@
-//! Which compiler this process uses: NVRTC, or clang where that cannot be had.
+//! Which compiler to use: NVRTC, or clang where that cannot be had.
 
 use std::fmt;
 use std::sync::OnceLock;
 
 use diagnostic::{Error, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::clang::NO_MACHINE_CODE;
 use crate::{Clang, Nvrtc};
 
-static CHOSEN: OnceLock<CompilerKind> = OnceLock::new();
-
-/// One of the compilers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompilerKind {
+/// The compiler that is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CompilerChoice {
+    /// NVRTC if it can be had, or else clang.
+    #[default]
+    Auto,
     /// NVIDIA's, which serves a card and the simulator.
     Nvrtc,
     /// LLVM's, which serves the simulator alone.
     Clang,
 }
 
-impl CompilerKind {
-    /// Makes this the compiler of the process. Only the first call counts, and it must come before
-    /// anything is compiled.
-    pub fn choose(self) {
-        _ = CHOSEN.set(self);
+impl CompilerChoice {
+    /// Finds the compiler, and fetches it if need be. Each choice is looked for only once.
+    pub fn find(self) -> Result<&'static Compiler> {
+        static FOUND: [OnceLock<Result<Compiler>>; 3] = [const { OnceLock::new() }; 3];
+        let find = || match self {
+            Self::Auto => Nvrtc::get()
+                .map(Compiler::Nvrtc)
+                .or_else(Compiler::fall_back),
+            Self::Nvrtc => Nvrtc::get().map(Compiler::Nvrtc),
+            Self::Clang => Clang::find().map(Compiler::Clang),
+        };
+        FOUND[self as usize]
+            .get_or_init(find)
+            .as_ref()
+            .map_err(Error::clone)
     }
 
-    /// The one that was chosen, if any was.
-    pub fn chosen() -> Option<Self> {
-        CHOSEN.get().copied()
+    /// The choice that finds the same compiler in another process, with no search.
+    pub fn settle(self) -> Result<Self> {
+        Ok(match self.find()? {
+            Compiler::Nvrtc(_) => Self::Nvrtc,
+            Compiler::Clang(_) => Self::Clang,
+        })
+    }
+
+    /// Fails if this choice rules out a card.
+    pub fn allow_card(self) -> Result<()> {
+        if self == Self::Clang {
+            let message = format!("{NO_MACHINE_CODE}; use --compiler nvrtc, or --device sim");
+            return Err(Error::NoCard(message));
+        }
+        Ok(())
     }
 
     /// Its name on a command line.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Auto => "auto",
             Self::Nvrtc => "nvrtc",
             Self::Clang => "clang",
         }
@@ -50,34 +75,6 @@ pub enum Compiler {
 }
 
 impl Compiler {
-    /// The one that was chosen. With no choice it is NVRTC, fetched if need be, or else clang.
-    pub fn get() -> Result<&'static Self> {
-        static FOUND: OnceLock<Result<Compiler>> = OnceLock::new();
-        let find = || match CompilerKind::chosen() {
-            Some(CompilerKind::Nvrtc) => Nvrtc::get().map(Self::Nvrtc),
-            Some(CompilerKind::Clang) => Clang::find().map(Self::Clang),
-            None => Nvrtc::get().map(Self::Nvrtc).or_else(Self::fall_back),
-        };
-        FOUND.get_or_init(find).as_ref().map_err(Error::clone)
-    }
-
-    /// Which one it is.
-    pub fn kind(&self) -> CompilerKind {
-        match self {
-            Self::Nvrtc(_) => CompilerKind::Nvrtc,
-            Self::Clang(_) => CompilerKind::Clang,
-        }
-    }
-
-    /// Fails if the choice of compiler, or the fall back, rules out a card.
-    pub fn allow_card(kind: Option<CompilerKind>) -> Result<()> {
-        if kind == Some(CompilerKind::Clang) {
-            let message = format!("{NO_MACHINE_CODE}; use --compiler nvrtc, or --device sim");
-            return Err(Error::NoCard(message));
-        }
-        Ok(())
-    }
-
     fn fall_back(no_nvrtc: Error) -> Result<Self> {
         // An NVRTC that was named and does not load is a mistake to mend, not one to work around.
         Nvrtc::installed()?;

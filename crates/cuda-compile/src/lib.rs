@@ -20,7 +20,7 @@ mod usage;
 pub use cache::cache_folder;
 pub use clang::Clang;
 pub use compile::compile;
-pub use compiler::{Compiler, CompilerKind};
+pub use compiler::{Compiler, CompilerChoice};
 pub use nvrtc::Nvrtc;
 pub use output::{Compiled, Target};
 pub use prebuild::prebuild;

@@ -2,14 +2,14 @@
 
 use diagnostic::{Diagnostic, Error, Result};
 
-/// What to compile for.
+/// What to make, for a card of which compute capability: 90 for 9.0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// Unoptimised PTX, in which every access that the source makes is still there to be checked.
-    Debug,
+    Debug(u32),
     /// Optimised PTX, which does the work that a card would do.
-    Optimized,
-    /// Machine code for a card of this compute capability: 90 for 9.0.
+    Optimized(u32),
+    /// Machine code.
     Card(u32),
 }
 

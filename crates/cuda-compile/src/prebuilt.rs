@@ -36,7 +36,7 @@ impl Prebuilt {
     }
 
     pub(crate) fn compiled_for(&self, target: Target) -> Result<Compiled> {
-        let ptx = if target == Target::Debug {
+        let ptx = if let Target::Debug(_) = target {
             &self.debug_ptx
         } else {
             &self.optimized_ptx

@@ -9,7 +9,7 @@
 
 use diagnostic::{Error, Result};
 
-use crate::{Compiler, Source, Target, compile};
+use crate::{Compiler, CompilerChoice, Source, Target, compile};
 
 /// The resources of one kernel, compiled for one kind of card.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,9 +31,9 @@ pub struct KernelUsage {
 
 impl KernelUsage {
     /// Compiles `source` for a compute capability, 90 for 9.0, and lists its kernels.
-    pub fn all_in(source: &Source, capability: u32) -> Result<Vec<Self>> {
-        if let Compiler::Clang(_) = Compiler::get()? {
-            let program = compile(source, Target::Optimized)?.program()?;
+    pub fn all_in(compiler: CompilerChoice, source: &Source, capability: u32) -> Result<Vec<Self>> {
+        if let Compiler::Clang(_) = compiler.find()? {
+            let program = compile(compiler, source, Target::Optimized(capability))?.program()?;
             let usage = |(id, kernel)| Self {
                 shared_bytes: program
                     .static_shared_size(id)
@@ -43,11 +43,11 @@ impl KernelUsage {
             };
             return Ok(program.kernels().map(usage).collect());
         }
-        let mut compiled = compile(source, Target::Card(capability))?;
+        let mut compiled = compile(compiler, source, Target::Card(capability))?;
         if !compiled.log.contains("ptxas info") {
             // Beside a driver, NVRTC keeps a cache of its own, and says nothing of what it finds there.
             let afresh = source.clone().with_option("--no-cache");
-            compiled = compile(&afresh, Target::Card(capability))?;
+            compiled = compile(compiler, &afresh, Target::Card(capability))?;
         }
         let program = compiled.program()?;
         let usage = |(_, kernel)| Self::read(kernel, &compiled.log);
@@ -114,7 +114,7 @@ mod tests {
     fn each_kernel_gets_its_own_figures() {
         for capability in [75, 90] {
             let source = Source::from_text("two.cu", KERNELS);
-            let kernels = KernelUsage::all_in(&source, capability).unwrap();
+            let kernels = KernelUsage::all_in(CompilerChoice::Auto, &source, capability).unwrap();
             let [tile, hungry] = &kernels[..] else {
                 panic!("{kernels:?}")
             };

@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::Path;
 
+use cuda_compile::CompilerChoice::Auto;
 use cuda_compile::{Folder, Source, Target, compile};
 use diagnostic::{Diagnostic, Error};
 
-const TARGETS: [Target; 3] = [Target::Debug, Target::Optimized, Target::Card(90)];
+const TARGETS: [Target; 3] = [Target::Debug(90), Target::Optimized(90), Target::Card(90)];
 
 fn errors(source: &Source) -> Vec<Diagnostic> {
-    match compile(source, Target::Card(90)) {
+    match compile(Auto, source, Target::Card(90)) {
         Err(Error::Compile(diagnostics)) => diagnostics,
         other => panic!("expected a compile error, got {other:?}"),
     }
@@ -46,7 +47,7 @@ fn the_usual_headers_and_their_names_are_there() {
             printf("%d", INT_MIN);
         }"#;
     for target in TARGETS {
-        let compiled = compile(&Source::from_text("k.cu", text), target).unwrap();
+        let compiled = compile(Auto, &Source::from_text("k.cu", text), target).unwrap();
         assert_eq!(compiled.warnings, []);
         assert_eq!(
             compiled.cubin.is_empty(),
@@ -102,7 +103,12 @@ fn editing_a_header_changes_the_program() {
             root.path(),
             &[("kernels/k.cu", main), ("kernels/n.h", &header)],
         );
-        assert!(compile(&source, Target::Optimized).unwrap().ptx.contains(n));
+        assert!(
+            compile(Auto, &source, Target::Optimized(90))
+                .unwrap()
+                .ptx
+                .contains(n)
+        );
     }
 }
 
@@ -115,7 +121,12 @@ fn no_include_reaches_a_solution_or_leaves_the_submission() {
         let headers = ["outside.h", "kernels/solutions/tuned.h", "kernels/own.h"];
         let mut files = vec![("kernels/k.cu", &*main)];
         files.extend(headers.map(|name| (name, "#define SECRET 1")));
-        compile(&submission(root.path(), &files), Target::Optimized).is_ok()
+        compile(
+            Auto,
+            &submission(root.path(), &files),
+            Target::Optimized(90),
+        )
+        .is_ok()
     };
     assert!(compiles("#include \"own.h\""));
     for include in [
@@ -145,19 +156,19 @@ fn a_missing_header_is_named_on_its_line_unless_it_is_left_out() {
 #[test]
 fn a_prebuilt_program_serves_every_device_without_its_source() {
     let source = Source::from_text("k.cu", "__global__ void k(int* a) { *a = 40 + 2; }");
-    let text = cuda_compile::prebuild(&source, &[]).unwrap();
+    let text = cuda_compile::prebuild(Auto, &source, &[]).unwrap();
     assert!(!text.contains("40 + 2"));
 
     let prebuilt = Source::prebuilt(Path::new("k.cu"), &text).unwrap();
-    let built = |source, target| compile(source, target).unwrap();
+    let built = |source, target| compile(Auto, source, target).unwrap();
     assert_eq!(
-        built(&prebuilt, Target::Debug).ptx,
-        built(&source, Target::Debug).ptx
+        built(&prebuilt, Target::Debug(90)).ptx,
+        built(&source, Target::Debug(90)).ptx
     );
     assert_eq!(
         built(&prebuilt, Target::Card(89)).cubin,
         built(&source, Target::Card(86)).cubin
     );
-    assert!(compile(&prebuilt, Target::Card(110)).is_err());
+    assert!(compile(Auto, &prebuilt, Target::Card(110)).is_err());
     assert!(Source::prebuilt(Path::new("k.cu"), &text[..100]).is_err());
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use clap::{Arg, Args, Command, Parser, ValueEnum, value_parser};
-use gpu_common::{CompilerKind, Device, Error, Result, Simulation};
+use clap::builder::{EnumValueParser, TypedValueParser};
+use clap::{Arg, Args, Command, Parser, ValueEnum};
+use gpu_common::{CompilerChoice, Device, Error, Platform, Result, Simulation};
 
 use crate::{Entry, Exercise, STUDENT, Selection, Verdict};
 
@@ -25,6 +26,10 @@ pub struct Flags {
     #[arg(long, value_enum, default_value_t)]
     pub device: DeviceChoice,
 
+    /// What compiles the kernels
+    #[arg(from_global)]
+    pub compiler: CompilerChoice,
+
     /// The folder of the student's kernels [default: the nearest `kernels` at or above this one]
     #[arg(long, value_name = "DIR")]
     pub kernels: Option<PathBuf>,
@@ -38,9 +43,9 @@ pub struct Flags {
     pub json: bool,
 }
 
-/// The values of `--compiler`, which holds for the whole process and so is no part of [`Flags`].
+/// The values of `--compiler`.
 #[derive(ValueEnum, Clone, Copy)]
-enum CompilerChoice {
+enum CompilerFlag {
     /// NVRTC if it can be had, or else clang
     Auto,
     /// NVIDIA's compiler, for a card and the simulator
@@ -49,28 +54,27 @@ enum CompilerChoice {
     Clang,
 }
 
-/// The command line `P`, with `--compiler`.
+/// The command line `P`, with `--compiler`, which any subcommand may take up `from_global`.
 pub fn command<P: Parser>() -> Command {
+    let choice = |flag| match flag {
+        CompilerFlag::Auto => CompilerChoice::Auto,
+        CompilerFlag::Nvrtc => CompilerChoice::Nvrtc,
+        CompilerFlag::Clang => CompilerChoice::Clang,
+    };
     let flag = Arg::new("compiler")
         .long("compiler")
         .value_name("COMPILER")
         .help("What compiles the kernels")
-        .value_parser(value_parser!(CompilerChoice))
+        .value_parser(EnumValueParser::new().map(choice))
         .default_value("auto")
         .display_order(100)
         .global(true);
     P::command().arg(flag)
 }
 
-/// Reads the command line, and chooses the compiler that it asks for. A mistake ends the process.
+/// Reads the command line. A mistake ends the process.
 pub fn parse<P: Parser>() -> P {
-    let matches = command::<P>().get_matches();
-    match matches.get_one("compiler") {
-        Some(CompilerChoice::Nvrtc) => CompilerKind::Nvrtc.choose(),
-        Some(CompilerChoice::Clang) => CompilerKind::Clang.choose(),
-        Some(CompilerChoice::Auto) | None => {}
-    }
-    P::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    P::from_arg_matches(&command::<P>().get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 /// The values of `--device`.
@@ -87,11 +91,13 @@ pub enum DeviceChoice {
 
 impl DeviceChoice {
     /// Opens the card, or else a simulator that runs like this.
-    pub fn open(self, simulation: Simulation) -> Result<Device> {
+    pub fn open(self, platform: Platform, simulation: Simulation) -> Result<Device> {
         match self {
-            Self::Auto => Ok(Device::card().unwrap_or_else(|_| Device::simulator(simulation))),
-            Self::Gpu => Device::card(),
-            Self::Sim => Ok(Device::simulator(simulation)),
+            Self::Auto => Ok(platform
+                .open_card()
+                .unwrap_or_else(|_| platform.simulator(simulation))),
+            Self::Gpu => platform.open_card(),
+            Self::Sim => Ok(platform.simulator(simulation)),
         }
     }
 }
@@ -102,6 +108,16 @@ const MAX_SIMULATED_ELEMENTS: usize = 1 << 25;
 const MAX_CHECKED_ELEMENTS: usize = 1 << 22;
 
 impl Flags {
+    /// The chosen compiler, with the default card.
+    pub fn platform(&self) -> Platform {
+        self.compiler.into()
+    }
+
+    /// Opens the chosen device. A simulator runs like this.
+    pub fn open_device(&self, simulation: Simulation) -> Result<Device> {
+        self.device.open(self.platform(), simulation)
+    }
+
     /// Opens the chosen device for arrays of `len` elements.
     pub fn device_for(&self, len: usize) -> Result<Device> {
         let simulation = if len <= MAX_CHECKED_ELEMENTS {
@@ -109,7 +125,7 @@ impl Flags {
         } else {
             Simulation::FAST
         };
-        let device = self.device.open(simulation)?;
+        let device = self.open_device(simulation)?;
         if !device.is_card() && len > MAX_SIMULATED_ELEMENTS {
             let most = gpu_common::text::count(MAX_SIMULATED_ELEMENTS as u64);
             return Err(Error::Setup(format!(

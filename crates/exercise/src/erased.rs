@@ -1,16 +1,18 @@
 //! A problem with its types erased, so that one list can hold them all.
 
-use gpu_common::{Device, Error, Result};
+use gpu_common::{Device, Error, Platform, Result};
 
 use crate::estimate::estimate;
-use crate::{Breakdown, Estimation, Forecast};
-use crate::{Entry, Info, Measurement, PREBUILT, Plan, Problem, Verdict, attempt, case, timing};
+use crate::{
+    Breakdown, Entry, Estimation, Forecast, Info, Measurement, PREBUILT, Plan, Problem, Verdict,
+    attempt, case, timing,
+};
 
 /// Where a case is checked.
 #[derive(Clone, Copy)]
 pub enum Venue<'a> {
     /// On a fresh simulator, with the checks that the case asks for.
-    Simulator,
+    Simulator(Platform),
     /// On this device.
     Device(&'a Device),
 }
@@ -95,8 +97,8 @@ impl<P: Problem> Exercise for P {
     fn check(&self, venue: Venue<'_>, entry: &Entry, case: &str, seed: u32) -> Result<Verdict> {
         let case = case::find::<P>(case).map_err(Error::Setup)?;
         let device = match venue {
-            Venue::Simulator => {
-                Device::simulator(case.simulation.with_budget(P::INSTRUCTION_BUDGET))
+            Venue::Simulator(platform) => {
+                platform.simulator(case.simulation.with_budget(P::INSTRUCTION_BUDGET))
             }
             Venue::Device(device) => device.clone(),
         };

@@ -6,7 +6,9 @@
 //! inputs, such as stopping early, is seen. Outputs are not checked here.
 
 use gpu_common::model::{CardProfile, Coverage, Demand, RunEstimate, STEP, extrapolate};
-use gpu_common::{Device, Error, Kind, LaunchProfile, Result, Simulation};
+use gpu_common::{
+    CompilerChoice, Device, Error, Kind, LaunchProfile, Platform, Result, Simulation,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +69,8 @@ fn divisor_for(len: usize, most: usize) -> usize {
 /// How to estimate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forecast {
+    /// What compiles the entries.
+    pub compiler: CompilerChoice,
     /// The card to estimate for.
     pub card: CardProfile,
     /// The seed of the inputs.
@@ -79,8 +83,9 @@ pub struct Forecast {
 
 impl Forecast {
     /// With no cutting off and no counters.
-    pub fn new(card: CardProfile, seed: u32) -> Self {
+    pub fn new(compiler: CompilerChoice, card: CardProfile, seed: u32) -> Self {
         Self {
+            compiler,
             card,
             seed,
             hopeless: None,
@@ -219,13 +224,18 @@ impl<'a> Climber<'a> {
 
     /// Runs one rung. An error is one of set-up: a solution that fails just stays where it was.
     fn climb<P: Problem>(&mut self, rung: &Rung<'_>, input: &P::Input) -> Result<()> {
-        let Forecast { card, counters, .. } = rung.forecast;
+        let Forecast {
+            compiler,
+            card,
+            counters,
+            ..
+        } = rung.forecast;
         let simulation = if *counters {
             Simulation::COUNTED
         } else {
             Simulation::FAST
         };
-        let device = Device::surveyor(card, simulation.with_budget(RUNG_LIMIT));
+        let device = Platform::from(*compiler).surveyor(card, simulation.with_budget(RUNG_LIMIT));
         let mut trial = Trial::<P>::new(&device, input)?;
         let program = Program::load(&device, self.entry);
         let surveyed = match program.and_then(|program| trial.survey(&program, rung.last_launch)) {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use gpu_common::CompilerChoice::Auto;
 use gpu_common::{Source, Target, compile};
 use simt::{Checks, Machine, Options, Shape};
 
@@ -17,11 +18,11 @@ fn renderer(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("reference renderer");
     group.sample_size(10);
     for (name, target, checks, counters) in [
-        ("checked", Target::Debug, Checks::All, false),
-        ("counted", Target::Optimized, Checks::Bounds, true),
-        ("bounds", Target::Optimized, Checks::Bounds, false),
+        ("checked", Target::Debug(90), Checks::All, false),
+        ("counted", Target::Optimized(90), Checks::Bounds, true),
+        ("bounds", Target::Optimized(90), Checks::Bounds, false),
     ] {
-        let module = Arc::new(ptx::parse(&compile(&source, target).unwrap().ptx).unwrap());
+        let module = Arc::new(ptx::parse(&compile(Auto, &source, target).unwrap().ptx).unwrap());
         let options = Options {
             checks,
             counters,

@@ -6,44 +6,29 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::backend::{Backend, Card, Simulator, Stream};
+use crate::backend::{Backend, Stream};
 use crate::host::HostLog;
 use crate::memory::same_length;
-use crate::model::{CardProfile, Coverage};
+use crate::model::Coverage;
 use crate::stopwatch::Stopwatch;
-use crate::{Buffer, Clock, Diagnostic, HostBuffer, HostMemory, LaunchProfile, Module, Properties};
-use crate::{Compiler, CompilerKind, Result, Simulation, Slice, Source, Surveyed, Target};
+use crate::{
+    Buffer, Clock, CompilerChoice, Diagnostic, HostBuffer, HostMemory, LaunchProfile, Module,
+    Properties, Result, Slice, Source, Surveyed, Target,
+};
 
 /// Somewhere to keep arrays and run kernels. A clone is the same device.
 #[derive(Clone)]
 pub struct Device {
     pub(crate) backend: Rc<dyn Backend>,
+    pub(crate) compiler: CompilerChoice,
     pub(crate) stopwatch: Rc<Stopwatch>,
     pub(crate) host_log: Rc<RefCell<HostLog>>,
 }
 
 impl Device {
-    /// Opens the first NVIDIA card. `CUDA_VISIBLE_DEVICES` chooses which one that is.
-    pub fn card() -> Result<Self> {
-        // Finding the compiler may mean fetching it, which can wait until there is a card.
-        Compiler::allow_card(CompilerKind::chosen())?;
-        let card = Card::open()?;
-        Compiler::allow_card(Some(Compiler::get()?.kind()))?;
-        Ok(Self::on(card))
-    }
-
-    /// Makes a fresh simulator.
-    pub fn simulator(simulation: Simulation) -> Self {
-        Self::on(Simulator::new(simulation))
-    }
-
-    /// Makes a simulator that finds out what a run would ask of `card`: see [`Self::take_demands`].
-    pub fn surveyor(card: &CardProfile, simulation: Simulation) -> Self {
-        Self::on(Simulator::surveying(card, simulation))
-    }
-
-    fn on(backend: impl Backend + 'static) -> Self {
+    pub(crate) fn on(backend: impl Backend + 'static, compiler: CompilerChoice) -> Self {
         Self {
+            compiler,
             backend: Rc::new(backend),
             stopwatch: Rc::default(),
             host_log: Rc::default(),
@@ -160,7 +145,7 @@ impl Device {
         std::mem::take(&mut self.host_log.borrow_mut().output) + &self.backend.take_output()
     }
 
-    /// The counters of each launch since the last call, under [`Simulation::COUNTED`].
+    /// The counters of each launch since the last call, under [`Simulation::COUNTED`](crate::Simulation::COUNTED).
     pub fn take_profiles(&self) -> Vec<LaunchProfile> {
         self.backend.take_profiles()
     }

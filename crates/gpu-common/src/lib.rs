@@ -25,6 +25,7 @@ mod kernel;
 mod launcher;
 mod memory;
 mod module;
+mod platform;
 mod scratch;
 mod shape;
 mod stopwatch;
@@ -32,7 +33,7 @@ mod stopwatch;
 pub use argument::{Argument, ArgumentKind, ByValue};
 pub use backend::{Event, Properties, Simulation, Surveyed};
 pub use cuda_compile::{
-    Compiler, CompilerKind, Files, Folder, KernelUsage, MAX_FILE_BYTES, Nvrtc, PUBLIC_HEADERS,
+    Compiler, CompilerChoice, Files, Folder, KernelUsage, MAX_FILE_BYTES, Nvrtc, PUBLIC_HEADERS,
     Source, Target, cache_folder, compile, is_source_file, prebuild,
 };
 pub use device::Device;
@@ -41,8 +42,9 @@ pub use host::{Call, HostRun};
 pub use launcher::Launcher;
 pub use memory::{Buffer, HostBuffer, HostMemory, HostSlice, POISON, Slice};
 pub use module::Module;
+pub use platform::Platform;
 pub use shape::{Dim3, Shape};
 pub use simt::model;
 pub use simt::occupancy;
-pub use simt::{Counters, LaunchProfile};
+pub use simt::{Card, Counters, LaunchProfile};
 pub use stopwatch::Clock;

@@ -29,7 +29,7 @@ pub struct Module {
 
 impl Module {
     pub(crate) fn load(device: &Device, source: &Source) -> Result<Self> {
-        let compiled = compile(source, device.backend.target())?;
+        let compiled = compile(device.compiler, source, device.backend.target())?;
         let program = Arc::new(compiled.program()?);
         host::check_kernels(&program, source)?;
         Ok(Self {
@@ -54,7 +54,7 @@ impl Module {
             Self::load(device, source).map_err(|error| host::explain_missing(error, signatures))?;
         let mut defined = signatures
             .iter()
-            .map(|signature| HostProgram::load(source, signature));
+            .map(|signature| HostProgram::load(device.compiler, source, signature));
         module.host = defined.find_map(Result::transpose).transpose()?;
         if let (None, [signature, ..]) = (&module.host, signatures) {
             module

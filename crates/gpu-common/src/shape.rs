@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use simt::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID};
+use simt::Card;
 
 use crate::text;
 
@@ -89,15 +89,15 @@ impl Shape {
     /// Checks the limits that all cards share, and says which one is broken.
     pub(crate) fn check(&self) -> Result<(), String> {
         let threads = self.block.volume();
-        if !(1..=MAX_BLOCK_THREADS.into()).contains(&threads) {
+        if !(1..=Card::MAX_BLOCK_THREADS.into()).contains(&threads) {
             let threads = text::count(threads);
             return Err(format!(
                 "a block of {} has {threads} threads, and it must have from 1 to 1,024",
                 self.block
             ));
         }
-        check_extents("block", self.block, MAX_BLOCK)?;
-        check_extents("grid", self.grid, MAX_GRID)
+        check_extents("block", self.block, Card::MAX_BLOCK)?;
+        check_extents("grid", self.grid, Card::MAX_GRID)
     }
 }
 

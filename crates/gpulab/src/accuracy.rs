@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use exercise::cli::WRONG;
+use gpu_common::CompilerChoice;
 use maintainer::accuracy::Subjects;
 
 use crate::{card_profile, course};
@@ -27,6 +28,9 @@ pub(crate) struct Command {
     /// A scored case [default: all]
     #[arg(long = "case", value_name = "CASE", global = true)]
     cases: Vec<String>,
+
+    #[arg(from_global)]
+    compiler: CompilerChoice,
 }
 
 #[derive(Subcommand)]
@@ -54,6 +58,7 @@ impl Command {
             assignments: &course::pick(course::all(), &self.names)?,
             solutions: &self.solutions,
             cases: &self.cases,
+            compiler: self.compiler,
         };
         match &self.action {
             Action::Measure { record } => subjects.measure(record).map(|()| ExitCode::SUCCESS),

@@ -34,7 +34,7 @@ impl Command {
         let start = Instant::now();
         let course = self.course.load(&self.flags)?;
         let seed = self.flags.seed_or(course.seed);
-        let marker = Marker::new(course, self.flags.device, seed)?;
+        let marker = Marker::new(course, &self.flags, seed)?;
         let limit = Duration::from_secs(self.deadline);
         gradescope::autograde(marker, &self.submission, &self.results, start, limit)?;
         Ok(ExitCode::SUCCESS)

@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use classroom::{Batch, Marker, Record, Results, Roster, Shard, Student, gradebook, slurm};
 use exercise::STUDENT;
 use exercise::cli::{Flags, WRONG};
-use gpu_common::{Compiler, atomic, text};
+use gpu_common::{atomic, text};
 use grader::Course;
 
 use crate::course_flag::CourseFlag;
@@ -92,7 +92,7 @@ impl Command {
                 .map(|student| batch.recorded(student))
                 .collect()
         } else {
-            let mut marker = Marker::new(batch.course.clone(), self.flags.device, seed)?;
+            let mut marker = Marker::new(batch.course.clone(), &self.flags, seed)?;
             marker.examiner.illustrates = true;
             self.flags.say(marker.basis());
             batch.grade_all(
@@ -120,7 +120,10 @@ impl Command {
             words.push(format!("--course={}", absolute(&file)?));
         }
         // Compute nodes often have no network, so the compiler is fetched here.
-        words.push(format!("--compiler={}", Compiler::get()?.kind().name()));
+        words.push(format!(
+            "--compiler={}",
+            self.flags.compiler.settle()?.name()
+        ));
         let job = slurm::submit(&words, shards, &self.sbatch, &self.out.join("logs"))?;
         self.flags.say(format_args!(
             "Submitted {shards} shards. Job {job} then writes {}.",

@@ -5,18 +5,22 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use gpu_common::Device;
+use gpu_common::{CompilerChoice, Platform};
 
 #[derive(Args)]
 pub(crate) struct Command {
     /// The file to write, which must not exist yet [default: standard output]
     #[arg(value_name = "FILE")]
     file: Option<PathBuf>,
+
+    #[arg(from_global)]
+    compiler: CompilerChoice,
 }
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        let card = Device::card()
+        let card = Platform::from(self.compiler)
+            .open_card()
             .ok()
             .context("calibrating needs an NVIDIA card; `doctor` says why none was found")?;
         eprintln!(

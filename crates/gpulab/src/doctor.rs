@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Args;
 use exercise::cli::{Flags, UNUSABLE};
-use gpu_common::{Compiler, Device, Nvrtc, Shape, Simulation, Source, cache_folder, text};
+use gpu_common::{
+    Compiler, Device, Nvrtc, Platform, Shape, Simulation, Source, cache_folder, text,
+};
 
 const PROBE: &str = "__global__ void probe(int* data) { data[threadIdx.x] += threadIdx.x; }";
 
@@ -24,14 +26,15 @@ impl Command {
         if self.fetch {
             Nvrtc::fetch()?;
         }
-        let compiler = Compiler::get().map(Compiler::to_string);
+        let compiler = self.flags.compiler.find().map(Compiler::to_string);
         let mut items = vec![("compiler", compiler.map_err(Into::into))];
         if items[0].1.is_ok() {
             items.push((
                 "simulator",
-                probe(&Device::simulator(Simulation::CHECKED)).map(|()| "works".to_owned()),
+                probe(&self.flags.platform().simulator(Simulation::CHECKED))
+                    .map(|()| "works".to_owned()),
             ));
-            items.push(("card", card()));
+            items.push(("card", card(self.flags.platform())));
         }
         items.push(("cache", Ok(cache_folder().display().to_string())));
         items.push(("kernels", self.kernels()));
@@ -62,8 +65,8 @@ impl Command {
 }
 
 /// Having no card is no problem, since there is the simulator. Having one that fails is.
-fn card() -> Result<String> {
-    let card = match Device::card() {
+fn card(platform: Platform) -> Result<String> {
+    let card = match platform.open_card() {
         Ok(card) => card,
         Err(reason) => return Ok(format!("none: {reason}")),
     };

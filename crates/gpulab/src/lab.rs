@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use exercise::cli::command_name;
+use gpu_common::CompilerChoice;
 use lab::{Lesson, Page};
 
 #[derive(Args)]
@@ -20,12 +21,15 @@ pub(crate) struct Command {
     /// Print the table as JSON on standard output, and all else on standard error
     #[arg(long, global = true)]
     json: bool,
+
+    #[arg(from_global)]
+    compiler: CompilerChoice,
 }
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         match &self.lesson {
-            Some(lesson) => show(&lesson.run()?, self.json),
+            Some(lesson) => show(&lesson.run(self.compiler.into())?, self.json),
             None => self.list(),
         }
         Ok(ExitCode::SUCCESS)

@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use exercise::cli::DeviceChoice;
-use gpu_common::occupancy::MAX_THREAD_REGISTERS;
-use gpu_common::{Dim3, Simulation, Source};
+use gpu_common::{Card, CompilerChoice, Dim3, Simulation, Source};
 use lab::calculator::{Subject, lay_out};
 
 #[derive(Args)]
@@ -25,7 +24,7 @@ pub(crate) struct Command {
 
     /// The registers of each thread, when there is no file
     #[arg(long, value_name = "N", conflicts_with = "file",
-          value_parser = clap::value_parser!(u32).range(1..=MAX_THREAD_REGISTERS.into()))]
+          value_parser = clap::value_parser!(u32).range(1..=Card::MAX_THREAD_REGISTERS.into()))]
     registers: Option<u32>,
 
     /// The shared memory of a block; with a file, what the launch adds to the kernel's own
@@ -43,6 +42,9 @@ pub(crate) struct Command {
     /// Print JSON alone on standard output, and all else on standard error
     #[arg(long)]
     json: bool,
+
+    #[arg(from_global)]
+    compiler: CompilerChoice,
 }
 
 impl Command {
@@ -51,9 +53,13 @@ impl Command {
         let (kernel, mut fits) = (self.kernel.as_deref(), Vec::new());
         for subject in self.subjects()? {
             match &source {
-                Some(source) => {
-                    fits.extend(subject.fit_kernels(source, kernel, self.block, self.shared)?)
-                }
+                Some(source) => fits.extend(subject.fit_kernels(
+                    self.compiler,
+                    source,
+                    kernel,
+                    self.block,
+                    self.shared,
+                )?),
                 None => fits.push(subject.fit(self.block, self.registers, self.shared)),
             }
         }
@@ -65,9 +71,9 @@ impl Command {
         if !self.card.is_empty() {
             return Ok(self.card.clone());
         }
-        let device = self.device.open(Simulation::FAST)?;
+        let device = self.device.open(self.compiler.into(), Simulation::FAST)?;
         Ok(if device.is_card() {
-            vec![Subject::of_device(device.properties())?]
+            vec![Subject::of_device(device.properties())]
         } else {
             Subject::all_cards()
         })

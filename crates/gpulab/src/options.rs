@@ -7,7 +7,7 @@ use anyhow::{Error, Result};
 use clap::Args;
 use exercise::cli::{DeviceChoice, Flags, command_name};
 use exercise::{STUDENT, Selection};
-use gpu_common::CompilerKind;
+use gpu_common::CompilerChoice;
 use grader::report::{Replay, explain};
 use grader::{Assignment, Examiner, Outcome};
 
@@ -67,7 +67,11 @@ impl Options {
     /// Looks for the device, and takes up the course's seed and limits.
     pub(crate) fn examiner(&self) -> Result<Examiner> {
         let course = self.course.load(&self.flags)?;
-        let mut examiner = Examiner::new(self.flags.device, self.flags.seed_or(course.seed))?;
+        let mut examiner = Examiner::new(
+            self.flags.device,
+            self.flags.compiler,
+            self.flags.seed_or(course.seed),
+        )?;
         examiner.policy = course.policy;
         examiner.pictures = Some(PathBuf::from(PICTURES));
         if let Some(seconds) = self.time_limit {
@@ -122,6 +126,7 @@ impl Options {
         let Flags {
             solution,
             device,
+            compiler,
             kernels,
             ..
         } = &self.flags;
@@ -136,7 +141,7 @@ impl Options {
             ),
             (
                 "--compiler",
-                CompilerKind::chosen().map(|kind| kind.name().to_owned()),
+                (*compiler != CompilerChoice::Auto).then(|| compiler.name().to_owned()),
             ),
             (
                 "--course",

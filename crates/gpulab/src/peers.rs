@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use gpu_common::Device;
+use gpu_common::{CompilerChoice, Platform};
 use maintainer::peers::{self, Row};
 
 use crate::course;
@@ -22,13 +22,16 @@ pub(crate) struct Command {
     /// Print JSON alone on standard output, and all else on standard error
     #[arg(long)]
     json: bool,
+
+    #[arg(from_global)]
+    compiler: CompilerChoice,
 }
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         let picked = course::pick(course::all(), &self.names)?;
         let exercises: Vec<_> = picked.iter().map(|it| it.exercise).collect();
-        let card = Device::card().ok().context("`peers` compares real times, so it needs an NVIDIA card; `doctor` says why none was found")?;
+        let card = Platform::from(self.compiler).open_card().ok().context("`peers` compares real times, so it needs an NVIDIA card; `doctor` says why none was found")?;
 
         let rows = peers::compare(&card, &exercises, self.seed)?;
         self.print(&card.properties().name, &rows);

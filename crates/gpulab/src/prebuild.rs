@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use exercise::{Exercise, PREBUILT, REFERENCE, TUNED};
+use gpu_common::CompilerChoice;
 use rayon::prelude::*;
 
 use crate::course;
@@ -18,6 +19,9 @@ use crate::course;
 pub(crate) struct Command {
     /// The handout's `kernels` folder, which has no solutions in it
     folder: PathBuf,
+
+    #[arg(from_global)]
+    compiler: CompilerChoice,
 }
 
 impl Command {
@@ -44,7 +48,7 @@ impl Command {
             write(
                 solution,
                 PREBUILT,
-                &gpu_common::prebuild(&exercise.entry(solution)?.source, &[])?,
+                &gpu_common::prebuild(self.compiler, &exercise.entry(solution)?.source, &[])?,
             )?;
         }
         Ok(write(

@@ -28,7 +28,11 @@ pub(crate) fn estimate(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
     let examiner = sitting.examiner;
     let forecast = Box::new(Forecast {
         hopeless: Some(hopeless),
-        ..Forecast::new(examiner.card_profile.clone(), examiner.seed)
+        ..Forecast::new(
+            examiner.platform().compiler,
+            examiner.card_profile.clone(),
+            examiner.seed,
+        )
     });
     let mut times = Times {
         is_estimated: true,

@@ -156,7 +156,11 @@ fn survey(
     let entry = sitting.entry.clone();
     let forecast = Box::new(Forecast {
         counters: true,
-        ..Forecast::new(card, sitting.examiner.seed)
+        ..Forecast::new(
+            sitting.examiner.platform().compiler,
+            card,
+            sitting.examiner.seed,
+        )
     });
     match sitting.ask(case, |subject| Request::Survey {
         subject,

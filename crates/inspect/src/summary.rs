@@ -216,7 +216,7 @@ fn simulated(survey: &Survey, name: &str) -> Option<Simulated> {
     Some(Simulated {
         counted: kernel.counted.clone()?,
         block,
-        occupancy: survey.card.sm().occupancy(block),
+        occupancy: survey.card.card().sm.occupancy(block),
         bound_by: kernel.estimate.terms.ranked()[0].0,
     })
 }

@@ -1,8 +1,10 @@
 //! What the lessons share: a file of kernels on a simulator.
 
-use gpu_common::{Argument, Counters, Device, Module, Result, Shape, Simulation, Source};
+use gpu_common::{
+    Argument, Card, Counters, Device, Module, Platform, Result, Shape, Simulation, Source,
+};
 
-pub(crate) const WARP_SIZE: usize = 32;
+pub(crate) const WARP_SIZE: usize = Card::WARP_SIZE as usize;
 
 /// The embedded `kernels/lab/<name>`.
 macro_rules! kernels {
@@ -26,8 +28,8 @@ pub(crate) struct Apparatus {
 }
 
 impl Apparatus {
-    pub(crate) fn new(source: &Source, simulation: Simulation) -> Result<Self> {
-        let device = Device::simulator(simulation);
+    pub(crate) fn new(platform: Platform, source: &Source, simulation: Simulation) -> Result<Self> {
+        let device = platform.simulator(simulation);
         let module = device.load(source)?;
         Ok(Self { device, module })
     }

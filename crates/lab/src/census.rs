@@ -1,7 +1,7 @@
 //! A roll-call of a grid's threads, in which each says where it stands.
 
 use bytemuck::{Pod, Zeroable};
-use gpu_common::{Result, Shape, Simulation};
+use gpu_common::{Platform, Result, Shape, Simulation};
 
 use crate::apparatus::{Apparatus, kernels};
 
@@ -19,8 +19,8 @@ pub(crate) struct Identity {
 pub(crate) struct Census(pub(crate) Vec<Identity>);
 
 impl Census {
-    pub(crate) fn take(shape: Shape) -> Result<Self> {
-        let lab = Apparatus::new(&kernels!("census.cu"), Simulation::FAST)?;
+    pub(crate) fn take(platform: Platform, shape: Shape) -> Result<Self> {
+        let lab = Apparatus::new(platform, &kernels!("census.cu"), Simulation::FAST)?;
         let len = shape.grid.volume() * shape.block.volume();
         let threads = lab.device.buffer::<Identity>("threads", len as usize)?;
         lab.launch("census", shape, &[&*threads])?;
@@ -51,7 +51,7 @@ mod tests {
 
     #[test]
     fn a_warp_of_a_square_block_holds_two_rows() {
-        let Census(threads) = Census::take(Shape::new(2, (16, 16))).unwrap();
+        let Census(threads) = Census::take(Platform::default(), Shape::new(2, (16, 16))).unwrap();
         let (row, column) = (7, 3);
         let expected = Identity {
             block: 1,

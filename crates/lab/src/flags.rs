@@ -1,11 +1,10 @@
 //! Reads the sizes that lessons take, and keeps them to what the simulator counts in a moment.
 
 use clap::builder::RangedI64ValueParser;
-use gpu_common::Dim3;
-use gpu_common::occupancy::MAX_BLOCK_THREADS;
+use gpu_common::{Card, Dim3};
 
 pub(crate) const MAX_ELEMENTS: u32 = 1_000_000;
-const MAX_BLOCK_DEPTH: u32 = 64;
+const MAX_BLOCK_DEPTH: u32 = Card::MAX_BLOCK[2];
 
 pub(crate) fn up_to(most: u32) -> RangedI64ValueParser<u32> {
     clap::value_parser!(u32).range(1..=most.into())
@@ -19,7 +18,7 @@ pub fn block_shape(text: &str) -> Result<Dim3, String> {
         Some(&[x, y, z]) => Dim3::from((x, y, z)),
         _ => return Err("give one to three whole numbers, such as 256 or 16x16".to_owned()),
     };
-    if !(1..=MAX_BLOCK_THREADS.into()).contains(&block.volume()) {
+    if !(1..=Card::MAX_BLOCK_THREADS.into()).contains(&block.volume()) {
         return Err("a block must have from 1 to 1,024 threads".to_owned());
     }
     if block.0[2] > MAX_BLOCK_DEPTH {

@@ -15,7 +15,11 @@ fn parse(words: &str) -> Result<Cli, clap::Error> {
 }
 
 fn run(words: &str) -> Page {
-    parse(words).unwrap().lesson.run().unwrap()
+    parse(words)
+        .unwrap()
+        .lesson
+        .run(gpu_common::Platform::default())
+        .unwrap()
 }
 
 fn column(page: &Page, name: &str) -> Value {

@@ -30,7 +30,9 @@ fn with_host_function<P: Pattern>(exercise: &dyn Exercise, body: &str) -> Entry 
 
 fn passes<P: Pattern>(problem: &Warmup<P>, case: &str, body: &str) {
     let entry = with_host_function::<P>(problem, body);
-    let verdict = problem.check(Venue::Simulator, &entry, case, 1).unwrap();
+    let verdict = problem
+        .check(Venue::Simulator(Default::default()), &entry, case, 1)
+        .unwrap();
     assert!(verdict.is_correct(), "{}: {verdict:#?}", P::NAME);
 }
 

@@ -10,7 +10,9 @@ const RENDER: &dyn Exercise = &Render;
 fn check_edited(solution: &str, edit: impl Fn(&str) -> String, case: &str) -> Verdict {
     let mut entry = RENDER.entry(solution).unwrap();
     entry.source = Source::from_text("render.cu", &edit(entry.source.text()));
-    RENDER.check(Venue::Simulator, &entry, case, 1).unwrap()
+    RENDER
+        .check(Venue::Simulator(Default::default()), &entry, case, 1)
+        .unwrap()
 }
 
 /// Runs a one-thread kernel `probe(Scene scene, unsigned* out)`, and gives the words it writes.
@@ -146,7 +148,9 @@ fn the_reference_passes_every_case_with_nothing_found() {
         .iter()
         .map(|name| miniature_name(name));
     for case in RENDER.awkward_case_names().into_iter().chain(miniatures) {
-        let verdict = RENDER.check(Venue::Simulator, &entry, &case, 1).unwrap();
+        let verdict = RENDER
+            .check(Venue::Simulator(Default::default()), &entry, &case, 1)
+            .unwrap();
         assert!(
             verdict.is_correct() && verdict.diagnostics.is_empty(),
             "{case}: {verdict:?}"

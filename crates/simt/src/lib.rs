@@ -28,6 +28,7 @@
 //! ```
 
 mod alu;
+mod card;
 mod error;
 mod exec;
 mod finding;
@@ -46,12 +47,13 @@ mod report;
 mod schedule;
 mod shape;
 
+pub use card::Card;
 pub use error::{LaunchError, MemoryError};
 pub use finding::{Finding, Related};
 pub use host::{
     FIRST_HEAP_ADDRESS, HostAccess, HostCall, HostHeap, HostOptions, HostStep, HostThread,
 };
-pub use limits::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_BUFFER_BYTES, MAX_GRID, OUTPUT_LIMIT};
+pub use limits::{MAX_BUFFER_BYTES, OUTPUT_LIMIT};
 pub use machine::{Checks, Machine, ModuleId, Options};
 pub use observe::counters::{Counters, LaunchProfile, LineCounters};
 pub use shape::Shape;

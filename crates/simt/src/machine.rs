@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::exec::{Heap, Launch};
 use crate::kernel::Kernel;
-use crate::limits::{DEVICE_HEAP_BYTES, MAX_SHARED_BYTES};
+use crate::limits::DEVICE_HEAP_BYTES;
 use crate::lower::{Arithmetic, Externs};
 use crate::memory::words::State;
 use crate::memory::{Memory, Name, address};
@@ -14,7 +14,7 @@ use crate::module::Loaded;
 use crate::observe::uninit::OriginNumbers;
 use crate::report::Report;
 use crate::schedule::{self, Outcome, Plan};
-use crate::{Finding, LaunchError, LaunchProfile, MemoryError, Shape};
+use crate::{Card, Finding, LaunchError, LaunchProfile, MemoryError, Shape};
 
 /// A simulated card. What it computes and reports never depends on the processor that runs it.
 pub struct Machine {
@@ -31,6 +31,8 @@ pub struct Machine {
 /// What a [`Machine`] watches for, and how much it allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
+    /// The card whose limits apply.
+    pub card: Card,
     /// Which faults to look for.
     pub checks: Checks,
     /// Whether to make a [`LaunchProfile`] of each launch.
@@ -44,6 +46,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            card: Card::H100,
             checks: Checks::All,
             counters: false,
             instruction_budget: 2_000_000_000,
@@ -222,7 +225,13 @@ impl Machine {
             loaded.pack(id, arguments)?,
             loaded.kernel(id, Externs::Device, arithmetic)?,
         );
-        check_fit(loaded.module.function(id), &kernel, shape).map_err(LaunchError::Invalid)?;
+        check_fit(
+            &self.options.card,
+            loaded.module.function(id),
+            &kernel,
+            shape,
+        )
+        .map_err(LaunchError::Invalid)?;
         if kernel.uses_heap {
             self.prepare_heap()
                 .map_err(|error| LaunchError::Invalid(error.to_string()))?;
@@ -294,13 +303,19 @@ impl Machine {
     }
 }
 
-/// Checks a launch's shape against what the kernel itself asks for.
-fn check_fit(function: &ptx::Function, kernel: &Kernel, shape: Shape) -> Result<(), String> {
+/// Checks a launch's shape against the card, and against what the kernel itself asks for.
+fn check_fit(
+    card: &Card,
+    function: &ptx::Function,
+    kernel: &Kernel,
+    shape: Shape,
+) -> Result<(), String> {
     let (name, threads) = (&kernel.name, shape.block_threads());
     let shared = u64::from(kernel.static_shared_bytes) + u64::from(shape.shared_bytes);
-    if shared > MAX_SHARED_BYTES.into() {
+    let limit = card.shared_bytes_per_block();
+    if shared > limit.into() {
         return Err(format!(
-            "a block of `{name}` would have {shared} bytes of shared memory, and the limit is {MAX_SHARED_BYTES}"
+            "a block of `{name}` would have {shared} bytes of shared memory, and the limit is {limit}"
         ));
     }
     let most = function

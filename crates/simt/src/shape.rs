@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{MAX_BLOCK, MAX_BLOCK_THREADS, MAX_GRID, MAX_LAUNCH_THREADS};
+use crate::Card;
+use crate::limits::MAX_LAUNCH_THREADS;
 use crate::registers::LANES;
 
 /// What stands between `<<<` and `>>>`.
@@ -45,16 +46,22 @@ impl Shape {
     pub(crate) fn check(&self) -> Result<(), String> {
         let within = |sizes: [u32; 3], limits| sizes.iter().zip(limits).all(|(&s, l)| s <= l);
         let threads = self.block_threads();
-        if threads == 0 || threads > MAX_BLOCK_THREADS.into() || !within(self.block, MAX_BLOCK) {
+        if threads == 0
+            || threads > Card::MAX_BLOCK_THREADS.into()
+            || !within(self.block, Card::MAX_BLOCK)
+        {
             return Err(format!(
-                "a block of {:?} has {threads} threads; it must have 1 to {MAX_BLOCK_THREADS}, within {MAX_BLOCK:?}",
-                self.block
+                "a block of {:?} has {threads} threads; it must have 1 to {}, within {:?}",
+                self.block,
+                Card::MAX_BLOCK_THREADS,
+                Card::MAX_BLOCK
             ));
         }
-        if !within(self.grid, MAX_GRID) {
+        if !within(self.grid, Card::MAX_GRID) {
             return Err(format!(
-                "a grid of {:?} is larger than {MAX_GRID:?}",
-                self.grid
+                "a grid of {:?} is larger than {:?}",
+                self.grid,
+                Card::MAX_GRID
             ));
         }
         let total = self.blocks().saturating_mul(threads);

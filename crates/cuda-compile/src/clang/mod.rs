@@ -32,8 +32,11 @@ const SHIM: [&str; 7] = [
 
 /// These are options of the compiler proper, `clang -cc1`. Its driver would look for a toolkit and
 /// for the system's headers, and would not compile host code to PTX.
-const COMMON_OPTIONS: &str = "-triple nvptx64-nvidia-cuda -target-cpu sm_75 -target-feature +ptx78 \
+const COMMON_OPTIONS: &str = "-triple nvptx64-nvidia-cuda -target-feature +ptx78 \
     -dwarf-version=2 -fdebug-compilation-dir=. -fno-caret-diagnostics -disable-llvm-verifier";
+
+/// The newest architecture that every clang from 16 on knows.
+const NEWEST_CAPABILITY: u32 = 90;
 
 /// The SDK's version chooses the calls that a launch becomes. Aliasing is relaxed because CUDA code
 /// reads arrays through vector types. Narrowing in braces is only a warning to NVRTC.
@@ -81,12 +84,16 @@ impl Clang {
 
     /// Every option, for both steps: each ignores those of the other. Those of `source` are in NVRTC's spelling.
     pub(crate) fn options(source: &Source, target: Target) -> Result<Vec<String>> {
-        let specific = match target {
-            Target::Debug => "-O0 -debug-info-kind=constructor -ffp-contract=off",
-            Target::Optimized => "-O2 -debug-info-kind=line-directives-only -ffp-contract=fast",
+        let (capability, specific) = match target {
+            Target::Debug(it) => (it, "-O0 -debug-info-kind=constructor -ffp-contract=off"),
+            Target::Optimized(it) => (
+                it,
+                "-O2 -debug-info-kind=line-directives-only -ffp-contract=fast",
+            ),
             Target::Card(_) => return Err(Error::Setup(NO_MACHINE_CODE.to_owned())),
         };
-        let mut options: Vec<&str> = [COMMON_OPTIONS, LANGUAGE_OPTIONS, specific]
+        let architecture = format!("-target-cpu sm_{}", capability.min(NEWEST_CAPABILITY));
+        let mut options: Vec<&str> = [COMMON_OPTIONS, &architecture, LANGUAGE_OPTIONS, specific]
             .iter()
             .flat_map(|it| it.split(' '))
             .collect();

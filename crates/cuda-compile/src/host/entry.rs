@@ -4,11 +4,15 @@ use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 
 use super::{Signature, stubs};
 use crate::prelude::HOST_PASS_OPTION;
-use crate::{Compiled, Source, Target, compile};
+use crate::{Compiled, CompilerChoice, Source, Target, compile};
 
 /// The symbol at which the interpreter starts.
 pub const ENTRY: &str = "gpulab_entry";
 const ENTRY_FILE: &str = "gpulab-std/entry.cu";
+
+/// Host code is the same for every card. The file's kernels must still compile, so this is the
+/// newest architecture that every compiler knows.
+const HOST_TARGET: Target = Target::Debug(90);
 
 /// A host function, compiled for the interpreter.
 pub struct HostCode {
@@ -20,8 +24,12 @@ pub struct HostCode {
 
 impl HostCode {
     /// Gives nothing if `source` does not define this function.
-    pub fn compile(source: &Source, wanted: Signature) -> Result<Option<Self>> {
-        let Some((compiled, definition)) = compile_for_host(source, wanted)? else {
+    pub fn compile(
+        compiler: CompilerChoice,
+        source: &Source,
+        wanted: Signature,
+    ) -> Result<Option<Self>> {
+        let Some((compiled, definition)) = compile_for_host(compiler, source, wanted)? else {
             return Ok(None);
         };
         let mut module = compiled.program()?;
@@ -35,6 +43,7 @@ impl HostCode {
 
 /// The program that calls the function, and where the function is defined, if it is.
 pub(crate) fn compile_for_host(
+    compiler: CompilerChoice,
     source: &Source,
     wanted: Signature,
 ) -> Result<Option<(Compiled, Place)>> {
@@ -45,7 +54,7 @@ pub(crate) fn compile_for_host(
     let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
         return Ok(None);
     };
-    match compile(&with_entry(source, wanted), Target::Debug) {
+    match compile(compiler, &with_entry(source, wanted), HOST_TARGET) {
         Ok(compiled) => Ok(Some((compiled, definition))),
         Err(Error::Compile(errors)) if is_in_entry(&errors) => {
             let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));

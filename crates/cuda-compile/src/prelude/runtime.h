@@ -34,7 +34,7 @@ float gpulab_elapsed(cudaEvent_t start, cudaEvent_t end);
 double gpulab_seconds();
 
 struct gpulab_device {
-    size_t capability, multiprocessors, shared_bytes, memory_bytes, l2_bytes;
+    size_t capability, multiprocessors, shared_bytes, sm_shared_bytes, sm_threads, memory_bytes, l2_bytes;
     char name[256];
 };
 void gpulab_describe(gpulab_device* device);
@@ -193,15 +193,14 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* p, int) {
     p->l2CacheSize = device.l2_bytes;
     p->sharedMemPerBlock = 48 << 10;
     p->sharedMemPerBlockOptin = device.shared_bytes;
-    p->sharedMemPerMultiprocessor = device.shared_bytes + (p->major >= 8 ? 1 << 10 : 0);
+    p->sharedMemPerMultiprocessor = device.sm_shared_bytes;
     p->regsPerBlock = p->regsPerMultiprocessor = 64 << 10;
     p->warpSize = 32;
     p->maxThreadsPerBlock = p->maxThreadsDim[0] = p->maxThreadsDim[1] = 1024;
     p->maxThreadsDim[2] = 64;
     p->maxGridSize[0] = INT_MAX;
     p->maxGridSize[1] = p->maxGridSize[2] = 65535;
-    bool is_for_data_centres = p->minor == 0 && p->major <= 10;
-    p->maxThreadsPerMultiProcessor = p->major < 8 ? 1024 : is_for_data_centres ? 2048 : 1536;
+    p->maxThreadsPerMultiProcessor = device.sm_threads;
     return cudaSuccess;
 }
 

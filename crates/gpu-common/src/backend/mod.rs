@@ -13,15 +13,16 @@ use std::ops::{DerefMut, Range};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use card::Card;
+use crate::model::Coverage;
+use crate::{
+    Argument, Card, Diagnostic, Error, HostMemory, LaunchProfile, Result, Shape, Slice, Source,
+    Target,
+};
+
+pub(crate) use card::Gpu;
 pub use simulation::Simulation;
 pub(crate) use simulator::Simulator;
 pub use surveying::Surveyed;
-
-use crate::model::Coverage;
-use crate::{
-    Argument, Diagnostic, Error, HostMemory, LaunchProfile, Result, Shape, Slice, Source, Target,
-};
 
 /// What launch code may know about the device.
 #[derive(Clone, Debug)]
@@ -41,6 +42,23 @@ pub struct Properties {
     pub l2_bytes: u64,
     /// The peak speed of device memory in bytes a second, from its clock and its bus width.
     pub peak_bandwidth: Option<f64>,
+    /// The card that it is, or that it stands for.
+    pub card: Card,
+}
+
+impl Properties {
+    fn new(name: String, card: Card, memory_bytes: u64) -> Self {
+        Self {
+            name,
+            capability: card.capability,
+            multiprocessors: card.multiprocessors,
+            shared_bytes_per_block: card.shared_bytes_per_block().into(),
+            memory_bytes,
+            l2_bytes: card.l2_bytes,
+            peak_bandwidth: card.peak_bandwidth(),
+            card,
+        }
+    }
 }
 
 /// A queue of work. The default stream waits for all others, and they wait for it.

@@ -13,8 +13,8 @@ use super::surveying::{Queued, Surveyed, Surveying};
 use super::translate::{diagnostic, launch_error, memory_error};
 use super::{Backend, Code, Event, HostBlock, Properties, Stream};
 use crate::{
-    Argument, Diagnostic, HostMemory, LaunchProfile, POISON, Result, Shape, Simulation, Slice,
-    Source, Target,
+    Argument, Card, CompilerChoice, Diagnostic, HostMemory, LaunchProfile, POISON, Result, Shape,
+    Simulation, Slice, Source, Target,
 };
 
 const MEMORY_BYTES: u64 = 2 << 30;
@@ -43,8 +43,9 @@ impl State {
 }
 
 impl Simulator {
-    pub(crate) fn new(simulation: Simulation) -> Self {
+    pub(crate) fn new(card: Card, simulation: Simulation) -> Self {
         let machine = Machine::new(simt::Options {
+            card,
             checks: simulation.checks,
             counters: simulation.counters,
             instruction_budget: simulation.instruction_budget,
@@ -58,29 +59,25 @@ impl Simulator {
                 surveying: None,
             })),
             target: if simulation.optimized {
-                Target::Optimized
+                Target::Optimized(card.capability)
             } else {
-                Target::Debug
+                Target::Debug(card.capability)
             },
-            // A small Turing card, so that code which sizes its grid by the card stays cheap.
             properties: Properties {
-                name: "simulator".to_owned(),
-                capability: 75,
-                multiprocessors: 4,
-                shared_bytes_per_block: 64 << 10,
-                memory_bytes: MEMORY_BYTES,
-                l2_bytes: 4 << 20,
                 peak_bandwidth: None,
+                ..Properties::new("simulator".to_owned(), card, MEMORY_BYTES)
             },
         }
     }
 
-    /// A simulator that passes for `card`, so that launch code sizes its grids as it would there.
-    pub(crate) fn surveying(card: &CardProfile, simulation: Simulation) -> Self {
-        let mut simulator = Self::new(simulation);
-        simulator.state.borrow_mut().surveying = Some(Surveying::new(card));
-        simulator.properties.multiprocessors = card.multiprocessors;
-        simulator.properties.l2_bytes = card.l2_bytes;
+    /// A simulator that notes what each run asks of the card that `profile` measured.
+    pub(crate) fn surveying(
+        profile: &CardProfile,
+        compiler: CompilerChoice,
+        simulation: Simulation,
+    ) -> Self {
+        let simulator = Self::new(profile.card(), simulation);
+        simulator.state.borrow_mut().surveying = Some(Surveying::new(profile, compiler));
         simulator
     }
 

@@ -10,7 +10,7 @@ use simt::model::{CardProfile, Coverage, Demand, Survey};
 use simt::{Machine, ModuleId};
 
 use super::translate::launch_error;
-use crate::{KernelUsage, Result, Source};
+use crate::{CompilerChoice, KernelUsage, Result, Source};
 
 /// What a run asked of a card, from [`Device::take_demands`](crate::Device::take_demands).
 #[derive(Debug, Default)]
@@ -25,6 +25,7 @@ pub(super) struct Surveying {
     /// Whether fills, copies and waits count just now.
     pub(super) is_on_the_clock: bool,
     survey: Survey,
+    compiler: CompilerChoice,
     capability: u32,
     /// The registers of each kernel's threads.
     registers: HashMap<(ModuleId, String), u32>,
@@ -43,10 +44,11 @@ pub(super) struct Queued {
 }
 
 impl Surveying {
-    pub(super) fn new(card: &CardProfile) -> Self {
+    pub(super) fn new(card: &CardProfile, compiler: CompilerChoice) -> Self {
         Self {
             is_on_the_clock: true,
             survey: Survey::new(card.clone()),
+            compiler,
             capability: card.capability,
             registers: HashMap::new(),
             demands: Vec::new(),
@@ -56,7 +58,8 @@ impl Surveying {
 
     /// Asks the assembler for a module's registers. If it cannot say, they limit nothing.
     pub(super) fn load(&mut self, module: ModuleId, source: &Source) {
-        let kernels = KernelUsage::all_in(source, self.capability).unwrap_or_default();
+        let kernels =
+            KernelUsage::all_in(self.compiler, source, self.capability).unwrap_or_default();
         self.registers.extend(
             kernels
                 .into_iter()

@@ -9,6 +9,7 @@ use super::command::Command;
 use super::memory::Origin;
 use super::mistake::{Checked, Mistake};
 use super::run::{HostRun, Reply, SUCCESS};
+use crate::Card;
 
 /// The length of `gpulab_device::name`.
 const NAME_BYTES: usize = 256;
@@ -137,6 +138,8 @@ impl<'a> HostRun<'a> {
             device.capability.into(),
             device.multiprocessors.into(),
             device.shared_bytes_per_block,
+            device.card.sm.shared_bytes().into(),
+            (device.card.sm.max_warps * Card::WARP_SIZE).into(),
             device.memory_bytes,
             device.l2_bytes,
         ];

@@ -7,7 +7,7 @@ use cuda_compile::host::{ENTRY, HostCode, Signature};
 use simt::{HostOptions, HostThread, LaunchError};
 
 use super::blocks::Blocks;
-use crate::{Diagnostic, Error, Kind, Place, Result, Source};
+use crate::{CompilerChoice, Diagnostic, Error, Kind, Place, Result, Source};
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(super) const INSTRUCTION_BUDGET: u64 = 1_000_000;
@@ -24,9 +24,13 @@ pub(crate) struct HostProgram {
 
 impl HostProgram {
     /// Gives nothing if `source` does not define this function.
-    pub(crate) fn load(source: &Source, signature: &str) -> Result<Option<Self>> {
+    pub(crate) fn load(
+        compiler: CompilerChoice,
+        source: &Source,
+        signature: &str,
+    ) -> Result<Option<Self>> {
         let Some(HostCode { module, definition }) =
-            HostCode::compile(source, Signature(signature))?
+            HostCode::compile(compiler, source, Signature(signature))?
         else {
             return Ok(None);
         };

@@ -1,6 +1,7 @@
 //! Runs a function as a host thread, answering its calls.
 
 use diagnostic::Kind;
+use gpu_common::CompilerChoice::Auto;
 use gpu_common::{Source, Target, compile};
 use simt::{HostCall, HostOptions, HostStep, HostThread, LaunchError, Machine};
 
@@ -17,7 +18,7 @@ extern "C" __global__ void host(int* device, int rounds) {
 
 fn start(device: u64, rounds: i32) -> (HostThread, HostCall) {
     let source = Source::from_text("host.cu", PROGRAM);
-    let module = ptx::parse(&compile(&source, Target::Debug).unwrap().ptx).unwrap();
+    let module = ptx::parse(&compile(Auto, &source, Target::Debug(90)).unwrap().ptx).unwrap();
     let options = HostOptions {
         instruction_budget: 10_000,
         memory_limit: 1 << 20,

@@ -1,5 +1,6 @@
 //! Requests past the simulator's limits, and code that it cannot run.
 
+use gpu_common::CompilerChoice::Auto;
 use gpu_common::{Source, Target, compile};
 use simt::{
     LaunchError, MAX_BUFFER_BYTES, Machine, MemoryError, ModuleId, OUTPUT_LIMIT, Options, Shape,
@@ -17,7 +18,12 @@ extern "C" __global__ void store(int* out) {
 }"#;
 
 fn machine() -> (Machine, ModuleId) {
-    let compiled = compile(&Source::from_text("limits.cu", KERNELS), Target::Debug).unwrap();
+    let compiled = compile(
+        Auto,
+        &Source::from_text("limits.cu", KERNELS),
+        Target::Debug(90),
+    )
+    .unwrap();
     let mut machine = Machine::new(Options::default());
     let module = machine
         .load(ptx::parse(&compiled.ptx).unwrap().into())

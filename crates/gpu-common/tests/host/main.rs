@@ -87,7 +87,7 @@ fn assert_says(program: &str, heading: &str, words: &str) {
 fn a_prebuilt_program_keeps_its_host_function() {
     let source = Source::from_text("host.cu", &with_body("add<<<1, n>>>(data, 40 + 2);"));
     let signatures = ["void absent(int n)", SIGNATURE];
-    let text = gpu_common::prebuild(&source, &signatures).unwrap();
+    let text = gpu_common::prebuild(Default::default(), &source, &signatures).unwrap();
     assert!(!text.contains("40 + 2"));
 
     let prebuilt = Source::prebuilt("host.cu".as_ref(), &text).unwrap();

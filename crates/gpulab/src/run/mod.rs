@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Args;
 use exercise::cli::{DeviceChoice, Flags, WRONG};
-use gpu_common::{Device, Dim3, Error, Shape, Simulation};
+use gpu_common::{Device, Dim3, Error, Platform, Shape, Simulation};
 
 use job::{Job, Outcome};
 
@@ -76,15 +76,15 @@ impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         let job = self.job()?;
         let card = match self.flags.device {
-            DeviceChoice::Auto => Device::card().ok(),
-            DeviceChoice::Gpu => Some(Device::card()?),
+            DeviceChoice::Auto => self.flags.platform().open_card().ok(),
+            DeviceChoice::Gpu => Some(self.flags.platform().open_card()?),
             DeviceChoice::Sim => None,
         };
         let has_data = self.flags.json || self.print.is_some();
         let mut stdout = stdout::claim(has_data && card.is_some())?;
         let outcome = match card {
             Some(card) => self.on_card(&job, &card)?,
-            None => self.simulate(&job)?,
+            None => self.simulate(&job, self.flags.platform())?,
         };
 
         let summary = report::summary(&job, &outcome);
@@ -127,10 +127,10 @@ impl Command {
     }
 
     /// Checks read the unoptimised code, and counters the optimised, so there are two runs.
-    fn simulate(&self, job: &Job) -> Result<Outcome> {
+    fn simulate(&self, job: &Job, platform: Platform) -> Result<Outcome> {
         shape::check_simulable(job.shape, job.buffer_bytes())?;
         let budget = self.budget.unwrap_or_else(|| shape::budget(job.shape));
-        let simulator = |simulation: Simulation| Device::simulator(simulation.with_budget(budget));
+        let simulator = |simulation: Simulation| platform.simulator(simulation.with_budget(budget));
         if self.no_checks {
             return job.run(&simulator(Simulation::FAST));
         }
@@ -150,7 +150,11 @@ impl Command {
         if self.no_checks {
             return job.run(card);
         }
-        let mut simulated = match self.simulate(job) {
+        let platform = Platform {
+            card: card.properties().card,
+            ..self.flags.platform()
+        };
+        let mut simulated = match self.simulate(job, platform) {
             Err(error) if matches!(error.downcast_ref(), Some(Error::Unsupported(_))) => {
                 let mut outcome = job.run(card)?;
                 outcome

@@ -84,7 +84,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             options,
             events: Events::listen(&kernels),
-            passes: Passes::on(examiner.device_name()),
+            passes: Passes::on(&examiner),
             progress: Progress::new(assignments.iter().map(Assignment::name)),
             running: None,
             hints_given: vec![0; assignments.len()],

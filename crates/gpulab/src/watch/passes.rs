@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use gpu_common::{Compiler, cache_folder};
+use grader::Examiner;
 
 use super::progress::Version;
 
@@ -15,14 +16,20 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    /// The passes that this very build and compiler have given on `device`, since another may check more.
-    pub(super) fn on(device: &str) -> Self {
+    /// The passes that this very build and compiler have given on the examiner's device, since another may check more.
+    pub(super) fn on(examiner: &Examiner) -> Self {
         let built = env::current_exe().and_then(|exe| exe.metadata()?.modified());
-        let compiler = Compiler::get().map(Compiler::to_string).ok();
-        let mut examiner = DefaultHasher::new();
-        (device, compiler, env!("CARGO_PKG_VERSION"), built.ok()).hash(&mut examiner);
+        let device = examiner.device_name();
+        let compiler = examiner
+            .platform()
+            .compiler
+            .find()
+            .map(Compiler::to_string)
+            .ok();
+        let mut hasher = DefaultHasher::new();
+        (device, compiler, env!("CARGO_PKG_VERSION"), built.ok()).hash(&mut hasher);
         Self {
-            folder: cache_folder().join(format!("passes-1/{:016x}", examiner.finish())),
+            folder: cache_folder().join(format!("passes-1/{:016x}", hasher.finish())),
         }
     }
 

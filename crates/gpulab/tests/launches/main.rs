@@ -45,7 +45,7 @@ fn shipped(exercise: &dyn Exercise, solution: &str) -> String {
 
 fn verdicts(exercise: &dyn Exercise, entry: &Entry, case: &str) -> Vec<Verdict> {
     let card = Device::card().ok();
-    let venues = [Venue::Simulator]
+    let venues = [Venue::Simulator(Default::default())]
         .into_iter()
         .chain(card.as_ref().map(Venue::Device));
     venues

@@ -9,17 +9,19 @@ use std::sync::atomic::AtomicBool;
 use exercise::cli::DeviceChoice;
 use exercise::{Entry, Selection, Status, Verdict};
 use gpu_common::model::CardProfile;
-use gpu_common::{Compiler, Error, Result};
+use gpu_common::{Card, CompilerChoice, Error, Platform, Result};
 
-pub(crate) use self::sitting::{Sitting, is_fit_for_a_card};
 use crate::worker::{Reply, Request, Supervisor};
 use crate::{Assignment, Checked, Outcome, Policy, Row, estimated, marks, profile, timed};
+
+pub(crate) use self::sitting::{Sitting, is_fit_for_a_card};
 
 /// Checks and grades solutions. Each problem gets a worker process of its own.
 #[derive(Clone)]
 pub struct Examiner {
-    /// The card's name, if one is to be used.
-    card: Option<String>,
+    compiler: CompilerChoice,
+    /// The card's name and description, if one is to be used.
+    card: Option<(String, Card)>,
     /// The seed of every input.
     pub seed: u32,
     /// Penalties and limits.
@@ -51,14 +53,16 @@ pub enum Scope<'a> {
 
 impl Examiner {
     /// Makes sure of the compiler, and looks for a card.
-    pub fn new(device: DeviceChoice, seed: u32) -> Result<Self> {
+    pub fn new(device: DeviceChoice, compiler: CompilerChoice, seed: u32) -> Result<Self> {
         // A fetch is done here, where its progress shows and no case's time limit runs.
-        Compiler::get()?;
+        let compiler = compiler.settle()?;
         let policy = Policy::default();
         let card = match device {
             DeviceChoice::Sim => None,
-            _ => match Supervisor::default().ask(&Request::FindCard, policy.time_limit)? {
-                Reply::Card(Ok(name)) => Some(name),
+            _ => match Supervisor::default()
+                .ask(&Request::FindCard(compiler.into()), policy.time_limit)?
+            {
+                Reply::Card(Ok(card)) => Some(card),
                 Reply::Card(Err(_)) if device == DeviceChoice::Auto => None,
                 Reply::Card(Err(reason)) => return Err(Error::NoCard(reason)),
                 _ => {
@@ -69,6 +73,7 @@ impl Examiner {
             },
         };
         Ok(Self {
+            compiler,
             card,
             seed,
             policy,
@@ -82,7 +87,16 @@ impl Examiner {
 
     /// The card's name, or `simulator`.
     pub fn device_name(&self) -> &str {
-        self.card.as_deref().unwrap_or("simulator")
+        self.card.as_ref().map_or("simulator", |(name, _)| name)
+    }
+
+    /// The compiler, and the card that the simulator stands for: the one in use, or else the profile's.
+    pub fn platform(&self) -> Platform {
+        let in_use = self.card.as_ref().map(|(_, card)| *card);
+        Platform {
+            compiler: self.compiler,
+            card: in_use.unwrap_or_else(|| self.card_profile.card()),
+        }
     }
 
     /// Whether a card is in use.

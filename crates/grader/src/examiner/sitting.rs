@@ -149,6 +149,7 @@ impl<'a> Sitting<'a> {
         let subject = Subject {
             problem: self.assignment.name().to_owned(),
             case: case.to_owned(),
+            platform: self.examiner.platform(),
             pictures,
             embeds_pictures: self.examiner.illustrates,
         };

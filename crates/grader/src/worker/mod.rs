@@ -10,7 +10,7 @@ mod supervise;
 use std::path::PathBuf;
 
 use exercise::{Breakdown, Entry, Estimation, Forecast, Measurement, Plan, Verdict};
-use gpu_common::Error;
+use gpu_common::{Card, Error, Platform};
 use serde::{Deserialize, Serialize};
 
 use crate::Survey;
@@ -18,13 +18,13 @@ use crate::Survey;
 pub use serve::serve;
 pub(crate) use supervise::Supervisor;
 
-/// The subcommand under which the running program must call [`serve`]. It is given `--compiler`.
+/// The subcommand under which the running program must call [`serve`].
 pub const SUBCOMMAND: &str = "worker";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Request {
     /// Answered by [`Reply::Card`].
-    FindCard,
+    FindCard(Platform),
     /// Answered by [`Reply::Checked`].
     Check {
         subject: Subject,
@@ -62,7 +62,7 @@ impl Request {
     fn uses_the_card(&self) -> bool {
         matches!(
             self,
-            Self::FindCard
+            Self::FindCard(_)
                 | Self::Check { on_card: true, .. }
                 | Self::Time { .. }
                 | Self::BreakDown { .. }
@@ -74,6 +74,7 @@ impl Request {
 pub(crate) struct Subject {
     pub(crate) problem: String,
     pub(crate) case: String,
+    pub(crate) platform: Platform,
     /// The folder for pictures of a wrong image.
     pub(crate) pictures: Option<PathBuf>,
     /// Whether verdicts are to carry their pictures.
@@ -82,8 +83,8 @@ pub(crate) struct Subject {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Reply {
-    /// The card's name, or why there is none.
-    Card(Result<String, String>),
+    /// The card's name and description, or why there is none.
+    Card(Result<(String, Card), String>),
     /// Also the answer to any request that kills the worker or runs out of time.
     Checked(Verdict),
     Timed(Measurement),

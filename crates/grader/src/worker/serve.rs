@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::{process, thread};
 
 use exercise::{Exercise, Venue, Verdict};
-use gpu_common::{Device, Error, Result};
+use gpu_common::{Device, Error, Platform, Result};
 
 use super::{Reply, Request, Subject};
 use crate::Survey;
@@ -46,9 +46,12 @@ struct Worker<'a> {
 impl Worker<'_> {
     fn answer(&self, request: Request) -> Result<Reply> {
         match request {
-            Request::FindCard => {
-                let name = self.card().map(|card| card.properties().name.clone());
-                Ok(Reply::Card(name.map_err(|reason| reason.to_string())))
+            Request::FindCard(platform) => {
+                let found = self
+                    .card(platform)
+                    .map(Device::properties)
+                    .map(|it| (it.name.clone(), it.card));
+                Ok(Reply::Card(found.map_err(|reason| reason.to_string())))
             }
             Request::Check {
                 subject,
@@ -57,9 +60,9 @@ impl Worker<'_> {
                 seed,
             } => {
                 let venue = if on_card {
-                    Venue::Device(self.card()?)
+                    Venue::Device(self.card(subject.platform)?)
                 } else {
-                    Venue::Simulator
+                    Venue::Simulator(subject.platform)
                 };
                 let mut verdict =
                     self.exercise(&subject)?
@@ -72,9 +75,12 @@ impl Worker<'_> {
                 entries,
                 plan,
             } => {
-                let mut measurement =
-                    self.exercise(&subject)?
-                        .time(self.card()?, &entries, &subject.case, plan)?;
+                let mut measurement = self.exercise(&subject)?.time(
+                    self.card(subject.platform)?,
+                    &entries,
+                    &subject.case,
+                    plan,
+                )?;
                 let verdicts = measurement
                     .entries
                     .iter_mut()
@@ -108,15 +114,15 @@ impl Worker<'_> {
                 seed,
             } => self
                 .exercise(&subject)?
-                .break_down(self.card()?, &entry, &subject.case, seed)
+                .break_down(self.card(subject.platform)?, &entry, &subject.case, seed)
                 .map(Reply::BrokenDown)
                 .or_else(|error| Verdict::of_error(error).map(Reply::Checked)),
         }
     }
 
-    fn card(&self) -> Result<&Device> {
+    fn card(&self, platform: Platform) -> Result<&Device> {
         self.card
-            .get_or_init(Device::card)
+            .get_or_init(|| platform.open_card())
             .as_ref()
             .map_err(Error::clone)
     }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use exercise::{Status, Verdict};
-use gpu_common::{Compiler, Diagnostic, Error, Kind, Result, text};
+use gpu_common::{Diagnostic, Error, Kind, Result, text};
 
 use super::{Reply, Request, SUBCOMMAND};
 
@@ -140,11 +140,10 @@ struct Worker {
 
 impl Worker {
     fn start() -> io::Result<Self> {
-        let compiler = Compiler::get().map_err(io::Error::other)?;
         let (output, writer) = io::pipe()?;
         let mut command = Command::new(env::current_exe()?);
         command
-            .args([SUBCOMMAND, "--compiler", compiler.kind().name()])
+            .arg(SUBCOMMAND)
             .stdin(Stdio::piped())
             .stdout(writer.try_clone()?)
             .stderr(writer);

@@ -147,7 +147,7 @@ pub(super) fn barriers(kernel: &Evidence<'_>) -> Option<Advice> {
 }
 
 pub(super) fn occupancy(kernel: &Evidence<'_>) -> Option<Advice> {
-    let occupancy = kernel.card.sm().occupancy(kernel.launch.block());
+    let occupancy = kernel.card.card().sm.occupancy(kernel.launch.block());
     (occupancy.fraction() <= 0.5 && kernel.launch.blocks() > resident_blocks(kernel)).then(|| Advice {
         kind: "occupancy",
         message: format!("`{}` fills {} of an SM's warp slots, for want of {}, so too few warps can run while others wait.", kernel.name, percent(occupancy.fraction()), limits(&occupancy)),
@@ -191,6 +191,12 @@ pub(super) fn idle_card(kernel: &Evidence<'_>) -> Option<Advice> {
 /// The blocks that the card holds at once.
 fn resident_blocks(kernel: &Evidence<'_>) -> f64 {
     f64::from(
-        kernel.card.sm().occupancy(kernel.launch.block()).blocks() * kernel.card.multiprocessors,
+        kernel
+            .card
+            .card()
+            .sm
+            .occupancy(kernel.launch.block())
+            .blocks()
+            * kernel.card.multiprocessors,
     )
 }

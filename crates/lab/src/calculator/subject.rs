@@ -1,7 +1,7 @@
 //! An SM to ask about, and how a block fits on it.
 
-use gpu_common::occupancy::{Block, CARDS, Card, Resource, Share, Sm};
-use gpu_common::{Dim3, Error, KernelUsage, Properties, Result, Source, text};
+use gpu_common::occupancy::{Block, CARDS, NamedCard, Resource, Share, Sm};
+use gpu_common::{CompilerChoice, Dim3, Error, KernelUsage, Properties, Result, Source, text};
 use serde::Serialize;
 
 use crate::apparatus::WARP_SIZE;
@@ -47,7 +47,7 @@ impl Subject {
                 capability: None,
             });
         }
-        Card::named(name).map(Self::of_card).ok_or_else(|| {
+        NamedCard::named(name).map(Self::of_card).ok_or_else(|| {
             let known = [LECTURE].into_iter().chain(CARDS.map(|card| card.name));
             format!("there is no such card; {}", text::suggest(name, known))
         })
@@ -59,21 +59,15 @@ impl Subject {
     }
 
     /// The SM of a card that is present.
-    pub fn of_device(card: &Properties) -> Result<Self> {
-        let (name, capability) = (card.name.clone(), card.capability);
-        let sm = Sm::of_capability(capability).ok_or_else(|| {
-            Error::Setup(format!(
-                "the limits of the {name} are not known; name a card like it with --card"
-            ))
-        })?;
-        Ok(Self {
-            name,
-            sm,
-            capability: Some(capability),
-        })
+    pub fn of_device(device: &Properties) -> Self {
+        Self {
+            name: device.name.clone(),
+            sm: device.card.sm,
+            capability: Some(device.capability),
+        }
     }
 
-    fn of_card(card: Card) -> Self {
+    fn of_card(card: NamedCard) -> Self {
         Self {
             name: card.name.to_owned(),
             sm: card.sm,
@@ -123,12 +117,17 @@ impl Subject {
     /// There is at least one answer.
     pub fn fit_kernels(
         &self,
+        compiler: CompilerChoice,
         source: &Source,
         kernel: Option<&str>,
         block: Dim3,
         dynamic_shared: u32,
     ) -> Result<Vec<Fit>> {
-        let usages = KernelUsage::all_in(source, self.capability.unwrap_or(CARDS[0].capability))?;
+        let usages = KernelUsage::all_in(
+            compiler,
+            source,
+            self.capability.unwrap_or(CARDS[0].capability),
+        )?;
         let fit = |usage: KernelUsage| {
             let name = usage.name;
             if let Some(bound) = usage.max_threads.filter(|&bound| block.volume() > bound) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use clap::Args;
-use gpu_common::{Result, Shape, Simulation};
+use gpu_common::{Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
 use crate::apparatus::{Apparatus, WARP_SIZE, kernels};
@@ -41,8 +41,8 @@ const COLUMNS: [Column<Row>; 4] = [
 ];
 
 impl BankConflicts {
-    pub(crate) fn run(&self) -> Result<Page> {
-        let rows = self.stride.iter().map(|&stride| measure(stride));
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let rows = self.stride.iter().map(|&stride| measure(platform, stride));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(
@@ -68,8 +68,12 @@ impl BankConflicts {
     }
 }
 
-fn measure(stride: u32) -> Result<Row> {
-    let lab = Apparatus::new(&kernels!("bank_conflicts.cu"), Simulation::COUNTED)?;
+fn measure(platform: Platform, stride: u32) -> Result<Row> {
+    let lab = Apparatus::new(
+        platform,
+        &kernels!("bank_conflicts.cu"),
+        Simulation::COUNTED,
+    )?;
     let lanes = WARP_SIZE as u32;
     let word_count = (lanes - 1) * stride + 1;
     let shape = Shape::new(1, lanes).with_shared(WORD_BYTES * word_count);

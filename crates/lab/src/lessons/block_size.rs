@@ -1,9 +1,8 @@
 //! Lesson: how a grid is cut into blocks and warps, and what an odd block size costs.
 
 use clap::Args;
-use gpu_common::occupancy::MAX_BLOCK_THREADS;
 use gpu_common::text::count;
-use gpu_common::{Result, Shape, Simulation};
+use gpu_common::{Card, Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
 use crate::apparatus::{Apparatus, WARP_SIZE, kernels};
@@ -22,7 +21,7 @@ pub struct BlockSize {
 
     /// The block sizes to compare
     #[arg(long, value_name = "THREADS", num_args = 1.., value_delimiter = ',',
-          default_value = "32,100,128,256,1000,1024", value_parser = up_to(MAX_BLOCK_THREADS))]
+          default_value = "32,100,128,256,1000,1024", value_parser = up_to(Card::MAX_BLOCK_THREADS))]
     block: Vec<u32>,
 }
 
@@ -54,8 +53,11 @@ const COLUMNS: [Column<Row>; 9] = [
 ];
 
 impl BlockSize {
-    pub(crate) fn run(&self) -> Result<Page> {
-        let rows = self.block.iter().map(|&block| self.measure(block));
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let rows = self
+            .block
+            .iter()
+            .map(|&block| self.measure(platform, block));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(&format!(
@@ -83,10 +85,10 @@ impl BlockSize {
         Ok(page)
     }
 
-    fn measure(&self, block: u32) -> Result<Row> {
-        let lab = Apparatus::new(&kernels!("addition.cu"), Simulation::COUNTED)?;
+    fn measure(&self, platform: Platform, block: u32) -> Result<Row> {
+        let lab = Apparatus::new(platform, &kernels!("addition.cu"), Simulation::COUNTED)?;
         let (counters, correct) = lab.add_vectors("vector_add", self.n, block)?;
-        let census = Census::take(Shape::cover(self.n as usize, block))?;
+        let census = Census::take(platform, Shape::cover(self.n as usize, block))?;
         Ok(Row {
             block,
             blocks: census.blocks(),

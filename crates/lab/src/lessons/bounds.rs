@@ -1,9 +1,8 @@
 //! Lesson: what the spare threads do when a kernel has no `if (i < n)`.
 
 use clap::Args;
-use gpu_common::occupancy::MAX_BLOCK_THREADS;
 use gpu_common::text::count;
-use gpu_common::{Diagnostic, Result, Shape, Simulation};
+use gpu_common::{Card, Diagnostic, Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
 use crate::apparatus::{Apparatus, WARP_SIZE, kernels};
@@ -18,7 +17,7 @@ pub struct Bounds {
     n: u32,
 
     /// The threads in a block
-    #[arg(long, value_name = "THREADS", default_value_t = 256, value_parser = up_to(MAX_BLOCK_THREADS))]
+    #[arg(long, value_name = "THREADS", default_value_t = 256, value_parser = up_to(Card::MAX_BLOCK_THREADS))]
     block: u32,
 }
 
@@ -40,10 +39,13 @@ const COLUMNS: [Column<Row>; 5] = [
 ];
 
 impl Bounds {
-    pub(crate) fn run(&self) -> Result<Page> {
-        let census = Census::take(Shape::cover(self.n as usize, self.block))?;
-        let guarded = self.measure("vector_add", &census)?;
-        let rows = [guarded, self.measure("vector_add_unguarded", &census)?];
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let census = Census::take(platform, Shape::cover(self.n as usize, self.block))?;
+        let guarded = self.measure(platform, "vector_add", &census)?;
+        let rows = [
+            guarded,
+            self.measure(platform, "vector_add_unguarded", &census)?,
+        ];
         let mut page = Page::default();
         page.say(&format!(
             "Adding two vectors of {} floats in blocks of {}, with `if (i < n)` and without \
@@ -69,8 +71,8 @@ impl Bounds {
         Ok(page)
     }
 
-    fn measure(&self, kernel: &'static str, census: &Census) -> Result<Row> {
-        let lab = Apparatus::new(&kernels!("addition.cu"), Simulation::CHECKED)?;
+    fn measure(&self, platform: Platform, kernel: &'static str, census: &Census) -> Result<Row> {
+        let lab = Apparatus::new(platform, &kernels!("addition.cu"), Simulation::CHECKED)?;
         let (_, correct) = lab.add_vectors(kernel, self.n, self.block)?;
         Ok(Row {
             kernel,

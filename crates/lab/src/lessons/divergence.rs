@@ -1,9 +1,8 @@
 //! Lesson: which branches split a warp, and what that costs.
 
 use clap::Args;
-use gpu_common::occupancy::MAX_BLOCK_THREADS;
 use gpu_common::text::count;
-use gpu_common::{Result, Shape, Simulation};
+use gpu_common::{Card, Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
 use crate::apparatus::{Apparatus, WARP_SIZE, kernels};
@@ -15,7 +14,7 @@ const MAX_STEPS: u32 = 10_000;
 #[derive(Args, Debug)]
 pub struct Divergence {
     /// The threads in the one block
-    #[arg(long, value_name = "THREADS", default_value_t = 256, value_parser = up_to(MAX_BLOCK_THREADS))]
+    #[arg(long, value_name = "THREADS", default_value_t = 256, value_parser = up_to(Card::MAX_BLOCK_THREADS))]
     block: u32,
 
     /// The number that both conditions compare with
@@ -48,10 +47,10 @@ const COLUMNS: [Column<Row>; 5] = [
 ];
 
 impl Divergence {
-    pub(crate) fn run(&self) -> Result<Page> {
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
         let rows = [
-            self.measure("branch_by_thread", "threadIdx.x")?,
-            self.measure("branch_by_warp", "threadIdx.x / 32")?,
+            self.measure(platform, "branch_by_thread", "threadIdx.x")?,
+            self.measure(platform, "branch_by_warp", "threadIdx.x / 32")?,
         ];
         let mut page = Page::default();
         page.say(&format!(
@@ -86,13 +85,13 @@ impl Divergence {
         Ok(page)
     }
 
-    fn measure(&self, kernel: &str, compared: &str) -> Result<Row> {
+    fn measure(&self, platform: Platform, kernel: &str, compared: &str) -> Result<Row> {
         let &Self {
             block,
             above,
             steps,
         } = self;
-        let lab = Apparatus::new(&kernels!("divergence.cu"), Simulation::COUNTED)?;
+        let lab = Apparatus::new(platform, &kernels!("divergence.cu"), Simulation::COUNTED)?;
         let values = lab.device.buffer::<u32>("values", block as usize)?;
         let sides = lab.device.buffer::<u8>("sides", block as usize)?;
         let counters = lab.launch(

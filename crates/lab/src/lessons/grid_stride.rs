@@ -1,9 +1,8 @@
 //! Lesson: one loop that lets a grid of any size cover an array.
 
 use clap::Args;
-use gpu_common::occupancy::MAX_BLOCK_THREADS;
 use gpu_common::text::count;
-use gpu_common::{Result, Shape, Simulation};
+use gpu_common::{Card, Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
 use crate::apparatus::{Apparatus, kernels, ramp};
@@ -48,8 +47,11 @@ const COLUMNS: [Column<Row>; 6] = [
 ];
 
 impl GridStride {
-    pub(crate) fn run(&self) -> Result<Page> {
-        let rows = self.launch.iter().map(|&launch| self.measure(launch));
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let rows = self
+            .launch
+            .iter()
+            .map(|&launch| self.measure(platform, launch));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(&format!(
@@ -76,8 +78,8 @@ impl GridStride {
         Ok(page)
     }
 
-    fn measure(&self, (blocks, block): (u32, u32)) -> Result<Row> {
-        let lab = Apparatus::new(&kernels!("grid_stride.cu"), Simulation::COUNTED)?;
+    fn measure(&self, platform: Platform, (blocks, block): (u32, u32)) -> Result<Row> {
+        let lab = Apparatus::new(platform, &kernels!("grid_stride.cu"), Simulation::COUNTED)?;
         let (n, shape) = (self.n, Shape::new(blocks, block));
         let data = lab.device.upload("data", &ramp(n, 1.0))?;
         let counters = lab.launch("scale", shape, &[&*data, &2.0_f32, &n])?;
@@ -112,9 +114,12 @@ impl Row {
 
 fn launch(text: &str) -> Result<(u32, u32), String> {
     match extents(text).as_deref() {
-        Some(&[blocks @ 1..=MAX_BLOCKS, block @ 1..=MAX_BLOCK_THREADS]) => Ok((blocks, block)),
+        Some(&[blocks @ 1..=MAX_BLOCKS, block @ 1..=Card::MAX_BLOCK_THREADS]) => {
+            Ok((blocks, block))
+        }
         _ => Err(format!(
-            "give 1 to {MAX_BLOCKS} blocks of 1 to {MAX_BLOCK_THREADS} threads, such as 16x256"
+            "give 1 to {MAX_BLOCKS} blocks of 1 to {} threads, such as 16x256",
+            Card::MAX_BLOCK_THREADS
         )),
     }
 }

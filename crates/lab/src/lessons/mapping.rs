@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gpu_common::text::count;
-use gpu_common::{Dim3, Result, Shape, Simulation};
+use gpu_common::{Dim3, Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
 use crate::apparatus::{Apparatus, WARP_SIZE, kernels, ramp};
@@ -49,8 +49,11 @@ const COLUMNS: [Column<Row>; 5] = [
 ];
 
 impl Mapping {
-    pub(crate) fn run(&self) -> Result<Page> {
-        let rows = [self.measure(false)?, self.measure(true)?];
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let rows = [
+            self.measure(platform, false)?,
+            self.measure(platform, true)?,
+        ];
         let mut page = Page::default();
         page.say(&format!(
             "matrix[row][column] += bias[row], on {} rows of {} floats, in blocks of {} \
@@ -80,7 +83,7 @@ impl Mapping {
         Ok(page)
     }
 
-    fn measure(&self, along_rows: bool) -> Result<Row> {
+    fn measure(&self, platform: Platform, along_rows: bool) -> Result<Row> {
         let &Self {
             rows,
             columns,
@@ -91,7 +94,7 @@ impl Mapping {
         } else {
             ("columns", (columns as usize, rows as usize))
         };
-        let lab = Apparatus::new(&kernels!("mapping.cu"), Simulation::COUNTED)?;
+        let lab = Apparatus::new(platform, &kernels!("mapping.cu"), Simulation::COUNTED)?;
         let matrix = lab.device.upload("matrix", &ramp(rows * columns, 1.0))?;
         let bias = lab.device.upload("bias", &ramp(rows, 1.0))?;
         let counters = lab.launch(

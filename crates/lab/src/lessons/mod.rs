@@ -9,7 +9,7 @@ mod mapping;
 mod occupancy;
 
 use clap::Subcommand;
-use gpu_common::Result;
+use gpu_common::{Platform, Result};
 
 use crate::Page;
 
@@ -37,15 +37,15 @@ pub enum Lesson {
 
 impl Lesson {
     /// Runs the lesson's kernels, and lays out what was counted.
-    pub fn run(&self) -> Result<Page> {
+    pub fn run(&self, platform: Platform) -> Result<Page> {
         match self {
-            Self::BlockSize(lesson) => lesson.run(),
-            Self::Bounds(lesson) => lesson.run(),
-            Self::Mapping(lesson) => lesson.run(),
-            Self::GridStride(lesson) => lesson.run(),
-            Self::Divergence(lesson) => lesson.run(),
-            Self::BankConflicts(lesson) => lesson.run(),
-            Self::Occupancy(lesson) => lesson.run(),
+            Self::BlockSize(lesson) => lesson.run(platform),
+            Self::Bounds(lesson) => lesson.run(platform),
+            Self::Mapping(lesson) => lesson.run(platform),
+            Self::GridStride(lesson) => lesson.run(platform),
+            Self::Divergence(lesson) => lesson.run(platform),
+            Self::BankConflicts(lesson) => lesson.run(platform),
+            Self::Occupancy(lesson) => lesson.run(platform),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Lesson: how many blocks an SM holds at a time.
 
 use clap::Args;
-use gpu_common::{Dim3, Result, Shape};
+use gpu_common::{Dim3, Platform, Result, Shape};
 
 use crate::Page;
 use crate::apparatus::kernels;
@@ -44,8 +44,11 @@ const COLUMNS: [Column<Row>; 7] = [
 ];
 
 impl Residency {
-    pub(crate) fn run(&self) -> Result<Page> {
-        let rows = self.block.iter().map(|&block| self.measure(block));
+    pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let rows = self
+            .block
+            .iter()
+            .map(|&block| self.measure(platform, block));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(&format!(
@@ -72,12 +75,16 @@ impl Residency {
         Ok(page)
     }
 
-    fn measure(&self, block: Dim3) -> Result<Row> {
-        let mut fits = self
-            .card
-            .fit_kernels(&kernels!("mapping.cu"), Some(KERNEL), block, 0)?;
+    fn measure(&self, platform: Platform, block: Dim3) -> Result<Row> {
+        let mut fits = self.card.fit_kernels(
+            platform.compiler,
+            &kernels!("mapping.cu"),
+            Some(KERNEL),
+            block,
+            0,
+        )?;
         Ok(Row {
-            warps_per_block: Census::take(Shape::new(1, block))?.warps(),
+            warps_per_block: Census::take(platform, Shape::new(1, block))?.warps(),
             fit: fits.remove(0),
         })
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use exercise::{Entry, Forecast, Plan, REFERENCE, STUDENT, Selection};
 use gpu_common::model::CardProfile;
-use gpu_common::{Clock, Device};
+use gpu_common::{Clock, CompilerChoice, Platform};
 use grader::Assignment;
 
 use self::record::{Record, Timed};
@@ -24,12 +24,14 @@ pub struct Subjects<'a> {
     pub solutions: &'a [String],
     /// The scored cases. With none, all are taken.
     pub cases: &'a [String],
+    /// What compiles them.
+    pub compiler: CompilerChoice,
 }
 
 impl Subjects<'_> {
     /// Times them on the card, and puts their times in the record in `file`.
     pub fn measure(&self, file: &Path) -> Result<()> {
-        let card = Device::card()?;
+        let card = Platform::from(self.compiler).open_card()?;
         let mut record = Record::for_card(file, &card.properties().name)?;
         for (assignment, case) in self.rows() {
             let exercise = assignment.exercise;
@@ -69,7 +71,7 @@ impl Subjects<'_> {
     /// Estimates, for `card`, those that the record in `file` has times for.
     pub fn compare(&self, file: &Path, card: CardProfile) -> Result<Accuracy> {
         let record = Record::read(file)?;
-        let mut forecast = Forecast::new(card, record.seed);
+        let mut forecast = Forecast::new(self.compiler, card, record.seed);
         let mut rows = Vec::new();
         for (assignment, case) in self.rows() {
             let timed = || {

@@ -92,6 +92,7 @@ mod tests {
     fn the_benchmarks_compile_for_old_and_new_cards() {
         for capability in [75, 90] {
             let compiled = compile(
+                gpu_common::CompilerChoice::Auto,
                 &Source::from_text("benchmarks.cu", SOURCE),
                 Target::Card(capability),
             );

@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::frame::Frame;
 use crate::LaunchError;
 use crate::kernel::{Input, Kernel, MemoryOp, Value, Variable};
-use crate::limits::{MAX_LOCAL_BYTES, MAX_SHARED_BYTES};
+use crate::limits::MAX_LOCAL_BYTES;
 use crate::memory::{Name, address};
 use crate::registers::Class;
 
@@ -20,9 +20,9 @@ impl Builder<'_> {
     /// Packs the shared arrays as a card would, since their offsets decide their banks.
     pub(super) fn place_shared_variables(&mut self, entry: FunctionId) -> Lowered {
         let bytes = self.module.static_shared_size(entry);
-        if bytes > MAX_SHARED_BYTES.into() {
+        if bytes > address::MAX_SHARED_ARRAY_BYTES.into() {
             return Err(LaunchError::Invalid(format!(
-                "the kernel declares {bytes} bytes of shared memory, and the limit is {MAX_SHARED_BYTES}"
+                "the kernel declares {bytes} bytes of shared memory, which is more than any card has"
             )));
         }
 

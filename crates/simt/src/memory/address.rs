@@ -25,6 +25,8 @@ pub(crate) const FIRST_HOST: u32 = 0x40_0000;
 pub(crate) const SHARED_WINDOW: u32 = (base(SHARED) >> 32) as u32;
 
 const SHARED_ARRAY_BITS: u32 = 24;
+/// The room that each shared array has, from the middle of its stretch of addresses.
+pub(crate) const MAX_SHARED_ARRAY_BYTES: u32 = 1 << (SHARED_ARRAY_BITS - 1);
 /// How many shared arrays fit in 32 bits of addresses, leaving out the one around null.
 pub(crate) const MAX_SHARED_ARRAYS: usize = 255;
 
@@ -44,7 +46,7 @@ pub(crate) const fn base(region: u32) -> u64 {
 
 /// The address, in shared space, of a kernel's `index`th shared array.
 pub(crate) const fn of_shared_array(index: usize) -> u32 {
-    ((index as u32 + 1) << SHARED_ARRAY_BITS) + (1 << (SHARED_ARRAY_BITS - 1))
+    ((index as u32 + 1) << SHARED_ARRAY_BITS) + MAX_SHARED_ARRAY_BYTES
 }
 
 /// The generic form of an address in shared space.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::demand::LINE_BYTES;
+use crate::Card;
 use crate::occupancy::Sm;
 
 const H100: &str = include_str!("h100.json");
@@ -162,9 +163,27 @@ impl CardProfile {
         instructions * self.instructions.float.busy_ns / f64::from(self.multiprocessors) / 1e6
     }
 
-    /// The limits of one SM. A capability that we do not know is taken to be like the H100's.
-    pub fn sm(&self) -> Sm {
-        Sm::of_capability(self.capability).unwrap_or(const { Sm::of_capability(90).unwrap() })
+    /// The card that was measured. A profile holds no clocks, so but for an H100's they are worked
+    /// back from its times. A capability that we do not know is taken to have the H100's SM.
+    pub fn card(&self) -> Card {
+        /// The clock cycles that a multiply-add takes, on every card that we know.
+        const FLOAT_CYCLES: f64 = 4.0;
+        const BUS_BITS: u32 = 256;
+
+        let (capability, multiprocessors) = (self.capability, self.multiprocessors);
+        if (capability, multiprocessors) == (Card::H100.capability, Card::H100.multiprocessors) {
+            return Card::H100;
+        }
+        let bytes_per_ms = 1.0 / self.streaming_ms(1.0);
+        Card {
+            capability,
+            multiprocessors,
+            sm: Sm::of_capability(capability).unwrap_or(Card::H100.sm),
+            l2_bytes: self.l2_bytes,
+            clock_khz: (FLOAT_CYCLES / self.instructions.float.latency_ns * 1e6) as u32,
+            memory_clock_khz: (bytes_per_ms / f64::from(2 * BUS_BITS / 8)) as u32,
+            bus_bits: BUS_BITS,
+        }
     }
 }
 

@@ -104,7 +104,7 @@ impl LaunchEstimate {
     pub(super) fn new(card: &CardProfile, demand: Demand, before: Option<&Demand>) -> Self {
         let work = &demand.work;
         let all_sms = f64::from(card.multiprocessors);
-        let per_sm = f64::from(card.sm().occupancy(demand.block()).blocks().max(1));
+        let per_sm = f64::from(card.card().sm.occupancy(demand.block()).blocks().max(1));
         let resident = (per_sm * all_sms).min(demand.blocks()).max(1.0);
         let busy_sms = all_sms.min(resident);
         let misses = Misses::of(card, &demand, before, resident);

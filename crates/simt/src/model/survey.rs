@@ -62,7 +62,7 @@ impl Survey {
         };
         let ran = match &sample {
             Some(blocks) => run_apart(&mut executor, blocks)?,
-            None => serial::run(&mut executor),
+            None => serial::run(&mut executor, &plan.options.card),
         };
         let Executor {
             observer: (meter, tally),

@@ -1,10 +1,10 @@
 //! The cards that the calculator knows by name.
 
-use super::Sm;
+use crate::card::Sm;
 
 /// A card that can be named without being present.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Card {
+pub struct NamedCard {
     /// Such as `RTX 3060`.
     pub name: &'static str,
     /// Its compute capability: 86 for 8.6.
@@ -14,16 +14,16 @@ pub struct Card {
 }
 
 /// The named cards, oldest first.
-pub const CARDS: [Card; 6] = [
-    Card::new("T4", 75),
-    Card::new("GTX 1660 Super", 75),
-    Card::new("A100", 80),
-    Card::new("RTX 3060", 86),
-    Card::new("RTX 4090", 89),
-    Card::new("H100", 90),
+pub const CARDS: [NamedCard; 6] = [
+    NamedCard::new("T4", 75),
+    NamedCard::new("GTX 1660 Super", 75),
+    NamedCard::new("A100", 80),
+    NamedCard::new("RTX 3060", 86),
+    NamedCard::new("RTX 4090", 89),
+    NamedCard::new("H100", 90),
 ];
 
-impl Card {
+impl NamedCard {
     const fn new(name: &'static str, capability: u32) -> Self {
         let sm = Sm::of_capability(capability).expect("a named card has a known capability");
         Self {

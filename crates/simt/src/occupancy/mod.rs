@@ -1,6 +1,6 @@
 //! How many blocks of a kernel fit on one multiprocessor at a time, and what keeps out the next.
 //!
-//! The limits are those of NVIDIA's tuning guides, and the rounding is that of the toolkit's
+//! The rounding is that of the toolkit's
 //! `cuda_occupancy.h`. Like the driver's calculator, this gives shared memory as much of the L1
 //! cache as it may have. Named barriers, which only inline PTX can use up, are left out.
 //!
@@ -16,39 +16,15 @@ mod cards;
 
 use std::fmt;
 
-pub use self::cards::{CARDS, Card};
-pub use crate::limits::MAX_BLOCK_THREADS;
-
-const WARP_SIZE: u32 = 32;
-const KIB: u32 = 1024;
-/// The most registers that a thread can have.
-pub const MAX_THREAD_REGISTERS: u32 = 255;
+pub use self::cards::{CARDS, NamedCard};
+use crate::Card;
+pub use crate::card::Sm;
 
 /// Each of an SM's schedulers has its own part of the register file, and a warp lives in one part.
 const SCHEDULERS: u32 = 4;
-const REGISTERS_PER_SCHEDULER: u32 = 16 * KIB;
+const REGISTERS_PER_SCHEDULER: u32 = Card::REGISTERS / SCHEDULERS;
 /// A warp is given registers this many at a time.
 const REGISTER_UNIT: u32 = 256;
-
-/// What one streaming multiprocessor has to share among its resident blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sm {
-    /// The most warps that it holds.
-    pub max_warps: u32,
-    /// The most blocks that it holds.
-    pub max_blocks: u32,
-    /// The lecture's SM has none, and so never runs out of registers or shared memory.
-    storage: Option<Storage>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Storage {
-    shared_bytes: u32,
-    /// A block is given shared memory this many bytes at a time.
-    shared_unit: u32,
-    /// What the driver takes for itself in every block.
-    shared_reserve: u32,
-}
 
 /// What one block of a launch needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,46 +49,11 @@ impl Block {
 
     /// Its warps, of which the last may be part empty.
     pub const fn warps(self) -> u32 {
-        self.threads.div_ceil(WARP_SIZE)
+        self.threads.div_ceil(Card::WARP_SIZE)
     }
 }
 
 impl Sm {
-    /// The SM of the textbook exercise: 1,536 threads and 8 blocks, and no other limit.
-    pub const LECTURE: Self = Self {
-        max_warps: 48,
-        max_blocks: 8,
-        storage: None,
-    };
-
-    /// The SM of a compute capability, 90 for 9.0, if it is one that we know.
-    pub const fn of_capability(capability: u32) -> Option<Self> {
-        let (max_warps, max_blocks, shared_kib) = match capability {
-            75 => (32, 16, 64),
-            80 => (64, 32, 164),
-            86 => (48, 16, 100),
-            87 => (48, 16, 164),
-            89 | 120 | 121 => (48, 24, 100),
-            90 | 100 | 103 => (64, 32, 228),
-            _ => return None,
-        };
-        let (shared_unit, shared_reserve) = if capability < 80 {
-            (256, 0)
-        } else {
-            (128, KIB)
-        };
-        let storage = Storage {
-            shared_bytes: shared_kib * KIB,
-            shared_unit,
-            shared_reserve,
-        };
-        Some(Self {
-            max_warps,
-            max_blocks,
-            storage: Some(storage),
-        })
-    }
-
     /// Fits as many of `block` as there is room for. A block that cannot be launched fits 0 times.
     pub fn occupancy(&self, block: Block) -> Occupancy {
         let share = |resource, needed: u64, available: u32| {
@@ -129,7 +70,7 @@ impl Sm {
             needed: block.warps().into(),
             available: self.max_warps,
             blocks: match block.threads {
-                1..=MAX_BLOCK_THREADS => self.max_warps / block.warps(),
+                1..=Card::MAX_BLOCK_THREADS => self.max_warps / block.warps(),
                 _ => 0,
             },
         };
@@ -150,15 +91,15 @@ impl Sm {
 }
 
 fn register_share(block: Block) -> Option<Share> {
-    let per_warp = u64::from(block.registers) * u64::from(WARP_SIZE);
+    let per_warp = u64::from(block.registers) * u64::from(Card::WARP_SIZE);
     let per_warp = per_warp.next_multiple_of(REGISTER_UNIT.into());
     let warps = SCHEDULERS * u64::from(REGISTERS_PER_SCHEDULER).checked_div(per_warp)? as u32;
     let blocks = warps.checked_div(block.warps())?;
     Some(Share {
         resource: Resource::Registers,
         needed: per_warp.saturating_mul(block.warps().into()),
-        available: SCHEDULERS * REGISTERS_PER_SCHEDULER,
-        blocks: if block.registers > MAX_THREAD_REGISTERS {
+        available: Card::REGISTERS,
+        blocks: if block.registers > Card::MAX_THREAD_REGISTERS {
             0
         } else {
             blocks

@@ -62,7 +62,7 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .collect();
 
     let (stop, is_valid) = match &mut executors[..] {
-        [executor] => (serial::run(executor).err(), true),
+        [executor] => (serial::run(executor, &plan.options.card).err(), true),
         executors => (
             None,
             parallel::run(executors, plan.budget) && were_independent(executors),

@@ -3,19 +3,16 @@
 use diagnostic::Kind;
 
 use super::hang::{Watchdog, report_hang};
-use crate::Finding;
 use crate::exec::{Executor, Stop, Turn};
 use crate::observe::Observer;
-
-/// How much of a grid can be running at once: as much as on an H100.
-const RESIDENT_WARPS: usize = 132 * 64;
-const RESIDENT_BLOCKS: usize = 132 * 32;
+use crate::{Card, Finding};
 
 /// Runs the whole grid, unless it is stopped or the observer objects.
-pub(crate) fn run<O: Observer>(executor: &mut Executor<O>) -> Result<(), Stop> {
+pub(crate) fn run<O: Observer>(executor: &mut Executor<O>, card: &Card) -> Result<(), Stop> {
     let launch = executor.launch;
     let mut unstarted = 0..launch.shape.blocks() as u32;
-    let room = (RESIDENT_WARPS / launch.warps()).min(RESIDENT_BLOCKS);
+    let (warps, blocks) = (card.sm.max_warps as usize, card.sm.max_blocks as usize);
+    let room = card.multiprocessors as usize * (warps / launch.warps()).min(blocks);
     let (mut resident, mut spare) = (Vec::new(), Vec::new());
     let mut watchdog = Watchdog::default();
     let mut wanted = 1;

@@ -1,12 +1,12 @@
 //! Holds the occupancy calculation to the driver's own, as `record.cu` recorded it on an H100.
 
 use proptest::prelude::*;
-use simt::occupancy::{Block, CARDS, Card, Resource, Sm};
+use simt::occupancy::{Block, CARDS, NamedCard, Resource, Sm};
 
 const H100: &str = include_str!("h100.txt");
 
 fn sm(card: &str) -> Sm {
-    Card::named(card).unwrap().sm
+    NamedCard::named(card).unwrap().sm
 }
 
 /// Every question that one line of the record answers, with its answer.

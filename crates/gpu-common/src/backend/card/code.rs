@@ -8,10 +8,7 @@ use cudarc::driver::{result as cuda, sys};
 
 use super::driver::{Context, Explain};
 use crate::backend::{Code, Stream};
-use crate::{Argument, Error, Result, Shape, Slice};
-
-/// A kernel gets more shared memory than this only by asking for it.
-const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
+use crate::{Argument, Card, Error, Result, Shape, Slice};
 
 pub(super) struct Loaded {
     context: Rc<Context>,
@@ -72,7 +69,7 @@ impl Code for Loaded {
         let Some(&(function, static_shared)) = self.kernels.get(symbol) else {
             return Err(Error::Signature(format!("there is no kernel `{symbol}`")));
         };
-        if static_shared + shape.shared_bytes > DEFAULT_SHARED_BYTES {
+        if static_shared + shape.shared_bytes > Card::DEFAULT_SHARED_BYTES {
             let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             // SAFETY: the function's module is live.
             unsafe {

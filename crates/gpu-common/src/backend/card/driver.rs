@@ -7,7 +7,8 @@ use cudarc::driver::sys::{CUdevice_attribute as Attribute, CUresult as Code};
 use cudarc::driver::{CudaContext, DriverError, result as cuda, sys};
 
 use crate::backend::Stream;
-use crate::{Error, Event, Properties, Result};
+use crate::occupancy::Sm;
+use crate::{Card, Error, Event, Properties, Result};
 
 const OLDEST_CAPABILITY: u32 = 75;
 const OLDEST_DRIVER: i32 = 12_000;
@@ -130,19 +131,27 @@ fn no_card(DriverError(code): DriverError) -> Error {
 fn properties(context: &CudaContext) -> Result<Properties, DriverError> {
     let get = |attribute| context.attribute(attribute).map(|value| value as u32);
     let (major, minor) = context.compute_capability()?;
-    let clock_hz = 1e3 * f64::from(get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?);
-    let bus_bytes = f64::from(get(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?) / 8.0;
-    let shared = get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
-    Ok(Properties {
-        name: context.name()?,
-        capability: (10 * major + minor) as u32,
+    let capability = (10 * major + minor) as u32;
+    let sm = Sm::new(
+        capability,
+        get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)? / Card::WARP_SIZE,
+        get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)?,
+        get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+    );
+    let card = Card {
+        capability,
         multiprocessors: get(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-        shared_bytes_per_block: shared.into(),
-        memory_bytes: cuda::mem_get_info()?.1 as u64,
+        sm,
         l2_bytes: get(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?.into(),
-        // Data moves on both edges of the clock. Cards that share the host's memory report none.
-        peak_bandwidth: Some(2.0 * clock_hz * bus_bytes).filter(|&peak| peak > 0.0),
-    })
+        clock_khz: get(Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?,
+        memory_clock_khz: get(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?,
+        bus_bits: get(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
+    };
+    Ok(Properties::new(
+        context.name()?,
+        card,
+        cuda::mem_get_info()?.1 as u64,
+    ))
 }
 
 /// Turns a driver's error into ours.

@@ -22,12 +22,12 @@ use self::guards::Guards;
 use super::{Backend, Code, Event, HostBlock, Properties, Stream};
 use crate::{Diagnostic, Error, HostMemory, LaunchProfile, POISON, Result, Slice, Source, Target};
 
-pub(crate) struct Card {
+pub(crate) struct Gpu {
     context: Rc<Context>,
     guards: RefCell<Guards>,
 }
 
-impl Card {
+impl Gpu {
     pub(crate) fn open() -> Result<Self> {
         Ok(Self {
             context: Rc::new(Context::open()?),
@@ -36,7 +36,7 @@ impl Card {
     }
 }
 
-impl Backend for Card {
+impl Backend for Gpu {
     fn properties(&self) -> &Properties {
         &self.context.properties
     }

@@ -75,8 +75,7 @@ impl Job<'_> {
         };
         let device = self
             .flags
-            .device
-            .open(simulation.with_budget(BASE_BUDGET + work))?;
+            .open_device(simulation.with_budget(BASE_BUDGET + work))?;
         let checks = if device.is_card() || is_checked {
             ""
         } else {

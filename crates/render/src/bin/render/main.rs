@@ -50,8 +50,7 @@ fn choose_renderer<'a>(
             };
             let device = options
                 .flags
-                .device
-                .open(Simulation::FAST.with_budget(u64::MAX))?;
+                .open_device(Simulation::FAST.with_budget(u64::MAX))?;
             warn_if_slow(&device, frame);
             match OnDevice::new(device, &entry, frame) {
                 Ok(renderer) => Ok(Some(Box::new(renderer))),
