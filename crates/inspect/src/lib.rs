@@ -5,6 +5,7 @@
 
 mod advice;
 pub mod counters;
+mod figures;
 pub mod html;
 pub mod json;
 mod summary;

@@ -8,6 +8,7 @@ use grader::report::{self, marked};
 use grader::{KernelSurvey, Profile, Survey};
 
 use crate::advice::{Advice, advise};
+use crate::figures::{limits, percent};
 
 const HEADINGS: [&str; 9] = [
     "Kernel",
@@ -184,16 +185,6 @@ impl Summary {
     fn time(&self, ms: f64) -> String {
         marked(self.is_estimated(), format!("{ms:.4}"))
     }
-}
-
-pub(crate) fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
-}
-
-/// What an SM runs out of first.
-pub(crate) fn limits(occupancy: &Occupancy) -> String {
-    let limits: Vec<String> = occupancy.limits().map(|it| it.to_string()).collect();
-    limits.join(" and ")
 }
 
 fn estimated_times(survey: &Survey) -> Vec<KernelTime> {

@@ -14,6 +14,7 @@ mod program;
 
 pub use parser::{Error, parse};
 pub use program::compute::*;
+pub use program::id::*;
 pub use program::instruction::*;
 pub use program::module::*;
 pub use program::operand::*;

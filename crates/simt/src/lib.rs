@@ -42,6 +42,7 @@ pub mod model;
 mod module;
 mod observe;
 pub mod occupancy;
+mod options;
 mod registers;
 mod report;
 mod schedule;
@@ -54,6 +55,7 @@ pub use host::{
     FIRST_HEAP_ADDRESS, HostAccess, HostCall, HostHeap, HostOptions, HostStep, HostThread,
 };
 pub use limits::{MAX_BUFFER_BYTES, OUTPUT_LIMIT};
-pub use machine::{Checks, Machine, ModuleId, Options};
+pub use machine::{Machine, ModuleId};
 pub use observe::counters::{Counters, LaunchProfile, LineCounters};
+pub use options::{Checks, Options};
 pub use shape::Shape;

@@ -14,7 +14,7 @@ use crate::module::Loaded;
 use crate::observe::uninit::OriginNumbers;
 use crate::report::Report;
 use crate::schedule::{self, Outcome, Plan};
-use crate::{Card, Finding, LaunchError, LaunchProfile, MemoryError, Shape};
+use crate::{Card, Checks, Finding, LaunchError, LaunchProfile, MemoryError, Options, Shape};
 
 /// A simulated card. What it computes and reports never depends on the processor that runs it.
 pub struct Machine {
@@ -26,42 +26,6 @@ pub struct Machine {
     report: Report,
     /// The warp instructions that all launches have run.
     instructions: u64,
-}
-
-/// What a [`Machine`] watches for, and how much it allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
-    /// The card whose limits apply.
-    pub card: Card,
-    /// Which faults to look for.
-    pub checks: Checks,
-    /// Whether to make a [`LaunchProfile`] of each launch.
-    pub counters: bool,
-    /// The warp instructions that all launches together may run.
-    pub instruction_budget: u64,
-    /// The bytes that all buffers together may take.
-    pub memory_limit: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            card: Card::H100,
-            checks: Checks::All,
-            counters: false,
-            instruction_budget: 2_000_000_000,
-            memory_limit: 2 << 30,
-        }
-    }
-}
-
-/// Which faults a [`Machine`] looks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checks {
-    /// Every kind. Give it unoptimised PTX (`-G`), as the optimiser hides bugs.
-    All,
-    /// All but races and uninitialised values, which are what take time and memory.
-    Bounds,
 }
 
 /// A module that a [`Machine`] has loaded. It means nothing to another machine.

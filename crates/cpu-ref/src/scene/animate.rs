@@ -6,7 +6,7 @@
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::Scene;
+use super::{Animation, Scene};
 
 /// The fireworks scene begins with this many centres.
 pub const FIREWORKS: usize = 15;
@@ -14,25 +14,6 @@ pub const FIREWORKS: usize = 15;
 pub const SPARKS: usize = 20;
 
 const DT: f32 = 1.0 / 60.0;
-
-/// How a scene moves.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Animation {
-    /// Nothing moves.
-    #[default]
-    Still,
-    /// Circles fall, and bounce on the bottom edge until they rest.
-    BouncingBalls,
-    /// Circles grow, and start again once they fill the image.
-    Hypnosis,
-    /// Sparks fly from their centre, and start again when far from it.
-    Fireworks {
-        /// Where each circle starts.
-        first_position: Vec<[f32; 3]>,
-    },
-    /// Flakes flutter down, and start again above the image once they have left it.
-    Snow,
-}
 
 impl Scene {
     /// Moves on by one frame.

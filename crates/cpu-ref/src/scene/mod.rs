@@ -6,7 +6,7 @@ mod name;
 mod par;
 mod random;
 
-pub use animate::{Animation, FIREWORKS, SPARKS};
+pub use animate::{FIREWORKS, SPARKS};
 pub use name::SceneName;
 pub use par::ParError;
 
@@ -37,6 +37,25 @@ pub enum Shading {
     #[default]
     Flat,
     /// Flakes that fade towards their rim, on a grey ramp.
+    Snow,
+}
+
+/// How a scene moves.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Animation {
+    /// Nothing moves.
+    #[default]
+    Still,
+    /// Circles fall, and bounce on the bottom edge until they rest.
+    BouncingBalls,
+    /// Circles grow, and start again once they fill the image.
+    Hypnosis,
+    /// Sparks fly from their centre, and start again when far from it.
+    Fireworks {
+        /// Where each circle starts.
+        first_position: Vec<[f32; 3]>,
+    },
+    /// Flakes flutter down, and start again above the image once they have left it.
     Snow,
 }
 

@@ -4,8 +4,8 @@ use gpu_common::Place;
 use gpu_common::model::Term;
 
 use super::memory::passes_through_l1;
-use super::{Advice, Evidence, count, ratio, roughly};
-use crate::summary::{limits, percent};
+use super::rule::{Advice, Evidence};
+use crate::figures::{count, limits, percent, ratio, roughly};
 
 /// The terms that grow with the instructions that are run.
 const BUSY: [Term; 3] = [Term::Issue, Term::Shared, Term::Latency];

@@ -3,7 +3,8 @@
 use gpu_common::Counters;
 use gpu_common::model::Term;
 
-use super::{Advice, Evidence, ratio};
+use super::rule::{Advice, Evidence};
+use crate::figures::ratio;
 
 const SECTOR_BYTES: u64 = 32;
 /// What a warp moves when its lanes take neighbouring words.

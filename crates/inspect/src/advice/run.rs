@@ -3,7 +3,8 @@
 use gpu_common::model::{KernelEstimate, Term};
 use grader::Survey;
 
-use super::{Advice, count};
+use super::rule::Advice;
+use crate::figures::count;
 
 /// A run within this many times the floor has little left to gain.
 const NEAR_THE_FLOOR: f64 = 1.35;

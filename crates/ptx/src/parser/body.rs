@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::builder::{Home, ModuleBuilder};
 use super::declaration::{self, Frame};
-use super::function::Header;
+use super::error::Error;
+use super::header::Header;
 use super::labels::Labels;
 use super::lexer::{Lexer, Token};
 use super::scopes::{Binding, Scopes};
-use super::{Error, Home, ModuleBuilder};
 use crate::{
     Function, FunctionId, Instruction, InstructionKind, LocationId, Predicate, Reg, Space, Symbol,
     VariableId,

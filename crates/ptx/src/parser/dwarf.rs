@@ -8,7 +8,7 @@ use gimli::{
     AttributeValue, DebugAbbrev, DebugInfo, DwTag, EndianSlice, LittleEndian, constants as dw,
 };
 
-use super::Home;
+use super::builder::Home;
 use super::sections::Sections;
 use crate::{LocalVariable, Module, Shape};
 

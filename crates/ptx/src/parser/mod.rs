@@ -4,11 +4,14 @@
 //! function that holds it, or needs what it declared, gets an `Unsupported` instruction.
 
 mod body;
+mod builder;
 mod collective;
 mod compute;
 mod declaration;
 mod dwarf;
+mod error;
 mod function;
+mod header;
 mod initialiser;
 mod instruction;
 mod labels;
@@ -22,13 +25,10 @@ mod operation;
 mod scopes;
 mod sections;
 
-use std::collections::HashMap;
-
-use crate::{FunctionId, Module, Space, Symbol, Variable, VariableId};
-use declaration::Declaration;
+use crate::{Module, Space};
+use builder::ModuleBuilder;
+pub use error::Error;
 use lexer::{Lexer, Token};
-use locations::Locations;
-use sections::Sections;
 
 /// Reads a PTX module, in time and memory that grow in line with the text.
 ///
@@ -50,48 +50,6 @@ pub fn parse(text: &str) -> Result<Module, Error> {
         builder.statement(&mut lexer)?;
     }
     Ok(builder.finish())
-}
-
-/// Why some text is not a PTX module.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line} of the PTX: {message}")]
-pub struct Error {
-    line: u32,
-    message: &'static str,
-}
-
-impl Error {
-    fn at(lexer: &Lexer, message: &'static str) -> Self {
-        Self {
-            line: lexer.line(),
-            message,
-        }
-    }
-
-    fn cut_short(lexer: &Lexer) -> Self {
-        Self::at(
-            lexer,
-            "the text stops in the middle of a statement; was it cut short?",
-        )
-    }
-}
-
-/// A module so far, with the names that its later statements may use.
-#[derive(Default)]
-struct ModuleBuilder<'a> {
-    module: Module,
-    symbols: HashMap<&'a str, Symbol>,
-    /// Where each variable is, those inside functions included, for the debug information.
-    homes: HashMap<&'a str, Home>,
-    locations: Locations,
-    sections: Sections<'a>,
-}
-
-/// Where a declared variable lives.
-#[derive(Clone, Copy)]
-enum Home {
-    Module(VariableId),
-    LocalFrame(FunctionId, u32),
 }
 
 impl<'a> ModuleBuilder<'a> {
@@ -128,57 +86,6 @@ impl<'a> ModuleBuilder<'a> {
         let names = lexer.list(Lexer::name)?;
         let number = names.iter().find_map(|name| name.strip_prefix("sm_"))?;
         self.module.target = number.trim_end_matches(char::is_alphabetic).parse().ok()?;
-        Some(())
-    }
-
-    fn variables(&mut self, lexer: &mut Lexer<'a>, space: Space, is_extern: bool) -> Option<()> {
-        let element = declaration::element(lexer)?;
-        lexer.list(|lexer| {
-            let declaration = declaration::declarator(lexer, element)?;
-            // The name comes first, as a variable may hold its own address.
-            let id = match self.symbols.get(declaration.name) {
-                Some(&Symbol::Variable(id)) => id,
-                _ => VariableId(self.module.variables.len() as u32),
-            };
-            self.symbols.insert(declaration.name, Symbol::Variable(id));
-            let defined = self.define_variable(lexer, id, &declaration, space);
-            match defined {
-                Some(()) => self.module.variables[id.0 as usize].is_extern = is_extern,
-                None => drop(self.symbols.remove(declaration.name)),
-            }
-            defined
-        })?;
-        lexer.expect(';')
-    }
-
-    /// Reads the initialiser, if any, and stores the variable under `id`, which may be the next new one.
-    fn define_variable(
-        &mut self,
-        lexer: &mut Lexer<'a>,
-        id: VariableId,
-        declaration: &Declaration<'a>,
-        space: Space,
-    ) -> Option<()> {
-        let (init, relocations) = initialiser::read(lexer, declaration.element.ty, &self.symbols)?;
-        let size = declaration.size.unwrap_or(init.len() as u64);
-        if init.len() as u64 > size {
-            return None;
-        }
-        let variable = Variable {
-            name: declaration.name.to_owned(),
-            space,
-            is_extern: false,
-            size,
-            align: declaration.element.align,
-            init,
-            relocations,
-            shape: None,
-        };
-        match self.module.variables.get_mut(id.0 as usize) {
-            Some(declared) => *declared = variable,
-            None => self.module.variables.push(variable),
-        }
-        self.homes.insert(declaration.name, Home::Module(id));
         Some(())
     }
 

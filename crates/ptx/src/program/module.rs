@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::names;
-use crate::{Instruction, InstructionKind, Space, Type};
+use crate::{
+    FunctionId, Instruction, InstructionKind, LocationId, Param, Space, Symbol, Type, VariableId,
+};
 
 /// One PTX file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,18 +21,6 @@ pub struct Module {
     /// Every distinct source location.
     pub locations: Vec<Location>,
 }
-
-/// An index into [`Module::functions`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FunctionId(pub u32);
-
-/// An index into [`Module::variables`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct VariableId(pub u32);
-
-/// An index into [`Module::locations`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LocationId(pub u32);
 
 impl Module {
     /// The function with this id.
@@ -154,21 +144,6 @@ impl Function {
     }
 }
 
-/// A value in a parameter frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Param {
-    /// Its type, or its elements' type if it is an array. A pointer is a 64-bit integer.
-    pub ty: Type,
-    /// Whether it is an array, as a struct passed by value is.
-    pub is_array: bool,
-    /// Where it starts in the frame: at a multiple of 4, unless it is a kernel's own parameter.
-    pub offset: u32,
-    /// Its size in bytes.
-    pub size: u32,
-    /// Its alignment in bytes: a power of two.
-    pub align: u32,
-}
-
 /// A variable in global, constant or shared memory.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
@@ -213,15 +188,6 @@ pub struct Relocation {
     pub generic: bool,
     /// Added to the address.
     pub addend: i64,
-}
-
-/// Something with an address that the whole module can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Symbol {
-    /// A variable.
-    Variable(VariableId),
-    /// A function.
-    Function(FunctionId),
 }
 
 /// A variable of the source that lives in a local frame.

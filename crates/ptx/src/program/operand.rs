@@ -180,3 +180,18 @@ pub enum Special {
     /// `%total_smem_size`.
     TotalSharedSize,
 }
+
+/// A value in a parameter frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Param {
+    /// Its type, or its elements' type if it is an array. A pointer is a 64-bit integer.
+    pub ty: Type,
+    /// Whether it is an array, as a struct passed by value is.
+    pub is_array: bool,
+    /// Where it starts in the frame: at a multiple of 4, unless it is a kernel's own parameter.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// Its alignment in bytes: a power of two.
+    pub align: u32,
+}

@@ -5,10 +5,10 @@ use std::cmp::Ordering::{Greater, Less};
 use ptx::Type::{B16, B32, B64, F32, F64, Pred, S8, S16, S32, S64, U8, U16, U32, U64};
 use ptx::{Comparison, Opcode, Operation, Part, Rounding, Type};
 
-use super::lift::{Column, Halves, Lane, compute, lifted, on_predicates, store};
-use super::real::Real;
+use super::lift::{Body, Column, Halves, Lane, compute, lifted, on_predicates, store};
+use super::real::{Real, saturate};
 use super::rounding::{self, Exact};
-use super::{Body, bits, float};
+use super::{bits, float};
 use crate::registers::LANES;
 
 /// Chooses the first body when every divisor is a power of two, as processors have no vector division.
@@ -281,7 +281,7 @@ fn maths_library(operation: Operation) -> Option<Body> {
                 _,
                 false,
                 true,
-            ) => lifted!(|a: f32| float::saturate(a)),
+            ) => lifted!(|a: f32| saturate(a)),
             (Opcode::Fma, Rounding::Down, false, false) => {
                 lifted!(|a: f32, b: f32, c: f32| rounding::to_f32(
                     Exact::fma(a, b, c, Rounding::Down),

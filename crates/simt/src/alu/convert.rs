@@ -4,9 +4,8 @@ use ptx::{Operation, Rounding, Type};
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
-use super::float::saturate;
 use super::integer::{clamp, truncate, value};
-use super::real::Real;
+use super::real::{Real, saturate};
 use super::rounding::soft_rounding;
 
 /// What a NaN with no payload of its own looks like: 0x7FFFFFFF as a float, 0x7FFF as a half.

@@ -9,8 +9,8 @@ use std::num::FpCategory;
 use ptx::{FloatClass, Opcode, Operation, Rounding, Type};
 
 use super::convert::{PLAIN_NAN, narrow, widen};
-use super::real::Real;
-use super::rounding::Arithmetic;
+use super::real::{Real, saturate};
+use super::rounding::{Arithmetic, Directed};
 
 pub(super) fn evaluate(operation: Operation, sources: [u64; 3]) -> Option<u64> {
     let approximate = matches!(operation.rounding, Rounding::Approx | Rounding::Full);
@@ -32,13 +32,6 @@ pub(super) fn evaluate(operation: Operation, sources: [u64; 3]) -> Option<u64> {
         }
         _ => None,
     }
-}
-
-/// `.sat`: into [0, 1], with NaN as 0.
-#[inline(always)]
-pub(super) fn saturate<T: Real>(a: T) -> T {
-    let positive = if a > T::ZERO { a } else { T::ZERO };
-    if positive < T::ONE { positive } else { T::ONE }
 }
 
 /// `min` for `Less`, `max` for `Greater`. A number beats NaN, and -0 is less than +0.
@@ -87,7 +80,7 @@ fn in_format<T: Real>(
     )
 }
 
-fn exact<T: Real>(operation: Operation, [a, b, c]: [T; 3]) -> Option<T> {
+fn exact<T: Directed>(operation: Operation, [a, b, c]: [T; 3]) -> Option<T> {
     let rounded = |arithmetic, operands| round(arithmetic, operands, operation.rounding);
     Some(match operation.opcode {
         Opcode::Add => rounded(Arithmetic::Add, [a, b, c]).settled([a, b]),
@@ -105,7 +98,7 @@ fn exact<T: Real>(operation: Operation, [a, b, c]: [T; 3]) -> Option<T> {
     })
 }
 
-fn round<T: Real>(arithmetic: Arithmetic, [a, b, c]: [T; 3], rounding: Rounding) -> T {
+fn round<T: Directed>(arithmetic: Arithmetic, [a, b, c]: [T; 3], rounding: Rounding) -> T {
     match arithmetic {
         _ if rounding != Rounding::Nearest => T::directed(arithmetic, [a, b, c], rounding),
         Arithmetic::Add => a + b,

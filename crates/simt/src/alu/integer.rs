@@ -1,8 +1,8 @@
 //! Integer arithmetic for one lane, done exactly in 128 bits and then cut to the type.
 
-use ptx::{Opcode, Operation, Part, Type, Video, VideoOp};
+use std::cmp::Ordering;
 
-use super::scalar::holds;
+use ptx::{Comparison, Opcode, Operation, Part, Type, Video, VideoOp};
 
 pub(super) fn evaluate(operation: Operation, bits: [u64; 3]) -> Option<u64> {
     let ty = Some(operation.ty).filter(|ty| ty.size() >= 2)?;
@@ -150,4 +150,14 @@ fn video(form: Video, operation: Operation, [a, b, c]: [u64; 3]) -> u64 {
     (0..).zip(results).fold(0, |word, (index, part)| {
         word | truncate(part, width) << (index * width)
     })
+}
+
+/// Whether `comparison` holds for two values in this order. NaN gives no order.
+pub(super) fn holds(comparison: Comparison, order: Option<Ordering>) -> bool {
+    match order {
+        Some(Ordering::Less) => comparison.less,
+        Some(Ordering::Equal) => comparison.equal,
+        Some(Ordering::Greater) => comparison.greater,
+        None => comparison.unordered,
+    }
 }

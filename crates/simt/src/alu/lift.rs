@@ -5,8 +5,30 @@
 
 use std::hint::black_box;
 
-use super::{Alu, scalar};
+use ptx::Operation;
+
+use super::scalar;
 use crate::registers::{Class, LANE_BITS, LANES, Mask, Registers, Row, Slot, Slots, blend, lanes};
+
+/// A computing instruction, ready to run on any warp.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Alu {
+    pub(super) body: Body,
+    pub(super) cpu: Cpu,
+    pub(super) operation: Operation,
+    pub(super) results: [Option<Class>; 4],
+    pub(super) sources: [Option<Class>; 4],
+}
+
+pub(super) type Body = fn(&Alu, &mut Registers, &Slots, Mask);
+
+impl Alu {
+    /// Changes the destinations in the lanes of `mask`, and in no others.
+    #[inline(always)]
+    pub(crate) fn run(&self, registers: &mut Registers, slots: &Slots, mask: Mask) {
+        (self.body)(self, registers, slots, mask);
+    }
+}
 
 /// Makes a [`Body`](super::Body) of a closure over typed values. It computes all 32 lanes, whatever
 /// junk the idle ones hold, and keeps those of the mask.

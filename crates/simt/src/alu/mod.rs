@@ -17,10 +17,10 @@ mod scalar;
 mod tests;
 
 pub(crate) use atomic::{Atomic, atomic};
-use ptx::{Compute, Operation, Type};
+use ptx::{Compute, Type};
 
-use crate::registers::{Class, Mask, Registers, Slots};
-pub(crate) use lift::Cpu;
+use crate::registers::Class;
+pub(crate) use lift::{Alu, Cpu};
 
 /// Makes an instruction ready to run, unless PTX has no such form or the simulator lacks it.
 pub(crate) fn resolve(compute: &Compute) -> Option<Alu> {
@@ -43,24 +43,4 @@ pub(crate) fn resolve(compute: &Compute) -> Option<Alu> {
         results: classes(operation.result_types(), compute.dst.len()),
         sources: classes(operation.source_types(), compute.src.len()),
     })
-}
-
-/// A computing instruction, ready to run on any warp.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Alu {
-    body: Body,
-    cpu: Cpu,
-    operation: Operation,
-    results: [Option<Class>; 4],
-    sources: [Option<Class>; 4],
-}
-
-type Body = fn(&Alu, &mut Registers, &Slots, Mask);
-
-impl Alu {
-    /// Changes the destinations in the lanes of `mask`, and in no others.
-    #[inline(always)]
-    pub(crate) fn run(&self, registers: &mut Registers, slots: &Slots, mask: Mask) {
-        (self.body)(self, registers, slots, mask);
-    }
 }

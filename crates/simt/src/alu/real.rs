@@ -2,10 +2,6 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use ptx::Rounding;
-
-use super::rounding::{self, Arithmetic};
-
 /// A floating-point type that the processor has.
 pub(super) trait Real:
     Copy
@@ -35,9 +31,13 @@ pub(super) trait Real:
     /// If it is NaN, the NaN that the card gives for these operands. The processor's own differs.
     /// Of several NaNs among them, the last one listed wins.
     fn settled<const N: usize>(self, operands: [Self; N]) -> Self;
+}
 
-    /// The result of `arithmetic`, rounded towards zero or an infinity.
-    fn directed(arithmetic: Arithmetic, operands: [Self; 3], rounding: Rounding) -> Self;
+/// `.sat`: into [0, 1], with NaN as 0.
+#[inline(always)]
+pub(super) fn saturate<T: Real>(a: T) -> T {
+    let positive = if a > T::ZERO { a } else { T::ZERO };
+    if positive < T::ONE { positive } else { T::ONE }
 }
 
 /// The methods that only pass on to the type's own.
@@ -98,10 +98,6 @@ impl Real for f32 {
             self.to_bits()
         })
     }
-
-    fn directed(arithmetic: Arithmetic, operands: [Self; 3], rounding: Rounding) -> Self {
-        rounding::single(arithmetic, operands, rounding)
-    }
 }
 
 impl Real for f64 {
@@ -119,9 +115,5 @@ impl Real for f64 {
             };
         }
         Self::from_bits(if self.is_nan() { nan } else { self.to_bits() })
-    }
-
-    fn directed(arithmetic: Arithmetic, operands: [Self; 3], rounding: Rounding) -> Self {
-        rounding::double(arithmetic, operands, rounding)
     }
 }

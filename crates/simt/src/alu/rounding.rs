@@ -19,23 +19,33 @@ pub(super) enum Arithmetic {
     Sqrt,
 }
 
-pub(super) fn single(arithmetic: Arithmetic, [a, b, c]: [f32; 3], rounding: Rounding) -> f32 {
-    // A quotient or root of floats that is not itself a float is much further from every float than
-    // a double's own rounding, so the double can stand for it.
-    let exact = match arithmetic {
-        Arithmetic::Add => Exact::fma(a, 1.0, b, rounding),
-        Arithmetic::Mul => Exact::of(f64::from(a) * f64::from(b)),
-        Arithmetic::Fma => Exact::fma(a, b, c, rounding),
-        Arithmetic::Div => Exact::of(f64::from(a) / f64::from(b)),
-        Arithmetic::Sqrt => Exact::of(f64::from(a).sqrt()),
-    };
-    to_f32(exact, rounding)
+/// A type that can be rounded in a chosen direction.
+pub(super) trait Directed: Real {
+    /// The result of `arithmetic`, rounded towards zero or an infinity.
+    fn directed(arithmetic: Arithmetic, operands: [Self; 3], rounding: Rounding) -> Self;
 }
 
-pub(super) fn double(arithmetic: Arithmetic, operands: [f64; 3], rounding: Rounding) -> f64 {
-    match soft::<Double>(arithmetic, operands.map(f64::to_bits), rounding) {
-        Some(bits) => f64::from_bits(bits),
-        None => sqrt(operands[0], rounding),
+impl Directed for f32 {
+    fn directed(arithmetic: Arithmetic, [a, b, c]: [f32; 3], rounding: Rounding) -> f32 {
+        // A quotient or root of floats that is not itself a float is much further from every float than
+        // a double's own rounding, so the double can stand for it.
+        let exact = match arithmetic {
+            Arithmetic::Add => Exact::fma(a, 1.0, b, rounding),
+            Arithmetic::Mul => Exact::of(f64::from(a) * f64::from(b)),
+            Arithmetic::Fma => Exact::fma(a, b, c, rounding),
+            Arithmetic::Div => Exact::of(f64::from(a) / f64::from(b)),
+            Arithmetic::Sqrt => Exact::of(f64::from(a).sqrt()),
+        };
+        to_f32(exact, rounding)
+    }
+}
+
+impl Directed for f64 {
+    fn directed(arithmetic: Arithmetic, operands: [f64; 3], rounding: Rounding) -> f64 {
+        match soft::<Double>(arithmetic, operands.map(f64::to_bits), rounding) {
+            Some(bits) => f64::from_bits(bits),
+            None => sqrt(operands[0], rounding),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use ptx::{BoolOp, Comparison, Opcode, Operation, Type};
 
-use super::integer::{self, truncate, value};
+use super::integer::{self, holds, truncate, value};
 use super::{bits, convert, float};
 
 /// The results of `operation`, or `None`, whatever the sources, if it has no such form.
@@ -35,16 +35,6 @@ pub(super) fn evaluate(operation: Operation, sources: [u64; 4]) -> Option<[u64; 
             .or_else(|| bits::evaluate(operation, sources))?,
     };
     Some([result, 0, 0, 0])
-}
-
-/// Whether `comparison` holds for two values in this order. NaN gives no order.
-pub(super) fn holds(comparison: Comparison, order: Option<Ordering>) -> bool {
-    match order {
-        Some(Ordering::Less) => comparison.less,
-        Some(Ordering::Equal) => comparison.equal,
-        Some(Ordering::Greater) => comparison.greater,
-        None => comparison.unordered,
-    }
 }
 
 fn select(condition: bool, a: u64, b: u64) -> u64 {

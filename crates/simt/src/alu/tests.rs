@@ -9,7 +9,7 @@ use rustc_apfloat::ieee::Single;
 
 use super::integer::truncate;
 use super::lift::{self, Column, Cpu};
-use super::rounding::{self, Arithmetic};
+use super::rounding::{self, Arithmetic, Directed};
 use super::{Alu, common, resolve, scalar};
 use crate::registers::{ALL_LANES, Class, LANES, Mask, Registers, Slots};
 
@@ -164,7 +164,7 @@ fn directed_rounding_equals_the_software_library() {
     );
     let direction = select(&[Rounding::Zero, Rounding::Down, Rounding::Up][..]);
     proptest!(seeded(50_000), |(arithmetic in arithmetic, direction in direction, operands in [word(), word(), word()])| {
-        let ours = rounding::single(arithmetic, operands.map(f32::from_bits), direction);
+        let ours = f32::directed(arithmetic, operands.map(f32::from_bits), direction);
         let theirs = rounding::soft::<Single>(arithmetic, operands.map(u64::from), direction).unwrap() as u32;
         prop_assert!(ours.to_bits() == theirs || (ours.is_nan() && f32::from_bits(theirs).is_nan()), "{ours:e}, {theirs:x}");
     });

@@ -2,8 +2,7 @@
 
 use ptx::{Address, Comparison, Opcode, Operand, Ordering, Reg, Scope, Space, Type};
 
-use super::Lowered;
-use super::builder::Builder;
+use super::builder::{Builder, Lowered};
 use super::frame::{Frame, spilled_bytes};
 use crate::alu;
 use crate::kernel::{AccessKind, End, Input, Kernel, MemoryOp, OpKind, Site, Value};

@@ -6,12 +6,22 @@ use ptx::{FunctionId, Module, Opcode, Operation, Type, VariableId};
 
 use super::allocate::RowUse;
 use super::places::Places;
-use super::{Externs, Lowered};
 use crate::kernel::{
     Compute, End, FALSE, Guard, Input, Kernel, Op, OpKind, PlaceId, Segment, SegmentId, Value,
 };
 use crate::registers::{Class, Slot, Slots};
 use crate::{LaunchError, alu};
+
+pub(super) type Lowered<T = ()> = Result<T, LaunchError>;
+
+/// Who answers calls of functions that the module does not define.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Externs {
+    /// The simulator, for `printf`, `assert`, `malloc` and `free`. Others are unsupported.
+    Device,
+    /// The simulator for `printf` and `assert`, and the caller for all others.
+    Host,
+}
 
 pub(super) struct Builder<'a> {
     pub(super) module: &'a Module,

@@ -3,10 +3,9 @@
 use ptx::{Call, FunctionId, Operand, Param};
 
 use super::allocate::RowUse;
-use super::builder::Builder;
+use super::builder::{Builder, Externs, Lowered};
 use super::frame::Frame;
 use super::places::NOWHERE;
-use super::{Externs, Lowered};
 use crate::kernel::{End, Extern, ExternCall, Subroutine};
 use crate::memory::address;
 use crate::registers::Slot;

@@ -2,8 +2,7 @@
 
 use ptx::{Operand, VoteMode};
 
-use super::Lowered;
-use super::builder::Builder;
+use super::builder::{Builder, Lowered};
 use super::frame::Frame;
 use crate::kernel::{Barrier, Collective, CollectiveKind, End, Guard};
 

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use ptx::{Function, FunctionId, InstructionKind, Operand, Param, Predicate, Reg, Special};
 
-use super::Lowered;
-use super::builder::Builder;
+use super::builder::{Builder, Lowered};
 use crate::kernel::{FALSE, Guard, Input, OpKind, PlaceId, TRUE, Value};
 use crate::memory::address;
 use crate::registers::{ALL_LANES, Class, Slot};

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use ptx::{Instruction, InstructionKind as Kind, Opcode, Operand, Type};
 
-use super::Lowered;
-use super::builder::Builder;
+use super::builder::{Builder, Lowered};
 use super::frame::Frame;
 use crate::kernel::{End, Guard, OpKind, SegmentId, Unit};
 

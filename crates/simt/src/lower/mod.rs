@@ -21,15 +21,7 @@ use ptx::{FunctionId, Module};
 use crate::LaunchError;
 use crate::kernel::Kernel;
 use builder::Builder;
-
-/// Who answers calls of functions that the module does not define.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Externs {
-    /// The simulator, for `printf`, `assert`, `malloc` and `free`. Others are unsupported.
-    Device,
-    /// The simulator for `printf` and `assert`, and the caller for all others.
-    Host,
-}
+pub(crate) use builder::Externs;
 
 /// Whether a kernel keeps every operation of its PTX.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,5 +53,3 @@ pub(crate) fn lower(
     allocate::place_registers(&mut kernel, &rows);
     Ok(kernel)
 }
-
-type Lowered<T = ()> = Result<T, LaunchError>;

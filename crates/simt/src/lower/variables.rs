@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use ptx::{FunctionId, Opcode, Space, Type, VariableId};
 
-use super::Lowered;
-use super::builder::Builder;
+use super::builder::{Builder, Lowered};
 use super::frame::Frame;
 use crate::LaunchError;
 use crate::kernel::{Input, Kernel, MemoryOp, Value, Variable};

@@ -12,9 +12,6 @@ use crate::exec::Launch;
 use crate::kernel::{End, Kernel, Line, SegmentId, Unit};
 use crate::registers::Mask;
 
-/// Global memory moves in pieces of this size.
-const SECTOR_BYTES: u32 = 32;
-
 /// One core's counts.
 pub(crate) struct Tally<'a> {
     kernel: &'a Kernel,

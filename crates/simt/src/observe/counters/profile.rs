@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SECTOR_BYTES;
+use super::traffic::SECTOR_BYTES;
 use crate::registers::LANES;
 
 /// The counters of one launch.

@@ -1,8 +1,10 @@
 //! What one request costs: its sectors in global memory, and its bank conflicts in shared memory.
 
-use super::SECTOR_BYTES;
 use crate::observe::Access;
 use crate::registers::{LANES, Mask, Row, lanes};
+
+/// Global memory moves in pieces of this size.
+pub(super) const SECTOR_BYTES: u32 = 32;
 
 const BANKS: usize = 32;
 
