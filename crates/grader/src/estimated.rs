@@ -3,29 +3,29 @@
 use exercise::{Entry, Estimate, Forecast, NoEstimate, REFERENCE, TUNED, Timing};
 use gpu_common::Result;
 
-use crate::examiner::Sitting;
+use crate::examination::Examination;
 use crate::timed::Times;
 use crate::worker::{Reply, Request, wrong_reply};
 
 /// Estimates a scored case whose miniature has just been checked. A wrong answer gets no time.
-pub(crate) fn estimate(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
-    let is_right = sitting
+pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
+    let is_right = examination
         .checked
         .last()
         .is_some_and(|miniature| miniature.verdict.output_is_right);
     let (exercise, hopeless) = (
-        sitting.assignment.exercise,
-        sitting.assignment.rule.hopeless(),
+        examination.assignment.exercise,
+        examination.assignment.rule.hopeless(),
     );
     let mut entries = Vec::new();
     let reference = place_of(exercise.entry(REFERENCE)?, &mut entries);
-    let own = is_right.then(|| place_of(sitting.entry.clone(), &mut entries));
+    let own = is_right.then(|| place_of(examination.entry.clone(), &mut entries));
     let tuned = (is_right && exercise.has_solution(TUNED)).then(|| exercise.entry(TUNED));
     let tuned = tuned
         .transpose()?
         .map(|entry| place_of(entry, &mut entries));
 
-    let examiner = sitting.examiner;
+    let examiner = examination.examiner;
     let forecast = Box::new(Forecast {
         hopeless: Some(hopeless),
         ..Forecast::new(
@@ -38,7 +38,7 @@ pub(crate) fn estimate(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
         is_estimated: true,
         ..Times::default()
     };
-    let estimation = match sitting.ask(case, |subject| Request::Estimate {
+    let estimation = match examination.ask(case, |subject| Request::Estimate {
         subject,
         entries,
         forecast,

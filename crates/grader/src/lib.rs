@@ -4,9 +4,12 @@
 //! thresholds are data.
 
 mod assignment;
+mod check;
 mod course;
 mod estimated;
+mod examination;
 mod examiner;
+mod grade;
 mod marks;
 mod outcome;
 mod profile;
@@ -17,8 +20,9 @@ mod timed;
 pub mod worker;
 
 pub use assignment::{Assignment, Layout, Policy};
+pub use check::Scope;
 pub use course::{Course, Mistake};
-pub use examiner::{Examiner, Scope};
+pub use examiner::Examiner;
 pub use outcome::{Checked, Outcome, Row};
 pub use profile::{Profile, line_work, typical_case};
 pub use scoring::Rule;

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use exercise::{Status, Verdict};
+use gpu_common::{LaunchProfile, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::Layout;
-use crate::profile::Listing;
+use crate::{Assignment, Layout};
 
 /// One problem's results.
 pub struct Outcome {
@@ -24,6 +24,16 @@ pub struct Outcome {
     pub notes: Vec<String>,
     /// The source and its counters, in a grade by an examiner that illustrates.
     pub(crate) listing: Option<Listing>,
+}
+
+/// A solution's source, for a page to show.
+pub(crate) struct Listing {
+    /// The source.
+    pub(crate) source: Source,
+    /// The small case that it was counted on.
+    pub(crate) case: String,
+    /// Each kernel's counters, if it ran to its end.
+    pub(crate) kernels: Vec<LaunchProfile>,
 }
 
 /// One case, and how it went.
@@ -96,6 +106,20 @@ impl Row {
 }
 
 impl Outcome {
+    /// With nothing in it yet.
+    pub(crate) fn blank(assignment: &Assignment) -> Self {
+        let (problem, layout) = (assignment.name(), assignment.layout);
+        Self {
+            problem,
+            layout,
+            not_started: None,
+            checked: Vec::new(),
+            rows: Vec::new(),
+            notes: Vec::new(),
+            listing: None,
+        }
+    }
+
     /// Whether nothing at all is wrong.
     pub fn is_correct(&self) -> bool {
         self.rows.iter().all(|row| row.status == Status::Correct)

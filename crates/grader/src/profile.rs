@@ -2,9 +2,10 @@
 
 use exercise::{Breakdown, Entry, Forecast, Selection, Status, Verdict, miniature_name};
 use gpu_common::model::CardProfile;
-use gpu_common::{Counters, LaunchProfile, Result, Source, text};
+use gpu_common::{Counters, Result, Source, text};
 
-use crate::examiner::{Sitting, is_fit_for_a_card};
+use crate::examination::{Examination, is_fit_for_a_card};
+use crate::outcome::Listing;
 use crate::worker::{Reply, Request, wrong_reply};
 use crate::{Assignment, Examiner, Outcome, Scope, Survey};
 
@@ -20,16 +21,6 @@ pub struct Profile {
     pub survey: Option<Survey>,
     /// What a card measured.
     pub measured: Option<Breakdown>,
-}
-
-/// A solution's source, for a page to show.
-pub(crate) struct Listing {
-    /// The source.
-    pub(crate) source: Source,
-    /// The small case that it was counted on.
-    pub(crate) case: String,
-    /// Each kernel's counters, if it ran to its end.
-    pub(crate) kernels: Vec<LaunchProfile>,
 }
 
 impl Examiner {
@@ -65,10 +56,10 @@ impl Examiner {
     }
 
     fn fill_in(&self, profile: &mut Profile, assignment: &Assignment, entry: Entry) -> Result<()> {
-        let mut sitting = Sitting::new(self, assignment, entry);
+        let mut examination = Examination::new(self, assignment, entry);
         let (notes, mut card) = (&mut profile.outcome.notes, self.card_profile.clone());
         if self.has_card() {
-            match measure(&mut sitting, &profile.case)? {
+            match measure(&mut examination, &profile.case)? {
                 Ok(measured) => {
                     // Registers and occupancy are to be those of the card that is here.
                     (card.capability, card.multiprocessors) =
@@ -78,7 +69,7 @@ impl Examiner {
                 Err(reason) => notes.push(format!("nothing was measured on the card: {reason}")),
             }
         }
-        match survey(&mut sitting, &profile.case, card)? {
+        match survey(&mut examination, &profile.case, card)? {
             Ok(survey) => profile.survey = Some(survey),
             Err(reason) => notes.push(format!("nothing was counted: {reason}")),
         }
@@ -98,14 +89,14 @@ pub fn line_work(counters: &Counters) -> u64 {
 }
 
 /// Counts a miniature that has been checked. Nothing that goes wrong here may touch the marks.
-pub(crate) fn listing(sitting: &mut Sitting<'_>) -> Listing {
-    let case = miniature_name(typical_case(sitting.assignment));
-    let has_run = sitting
+pub(crate) fn listing(examination: &mut Examination<'_>) -> Listing {
+    let case = miniature_name(typical_case(examination.assignment));
+    let has_run = examination
         .checked
         .iter()
         .any(|it| it.case == case && ran(&it.verdict));
-    let card = sitting.examiner.card_profile.clone();
-    let kernels = match has_run.then(|| survey(sitting, &case, card)) {
+    let card = examination.examiner.card_profile.clone();
+    let kernels = match has_run.then(|| survey(examination, &case, card)) {
         Some(Ok(Ok(survey))) => survey
             .kernels
             .into_iter()
@@ -114,7 +105,7 @@ pub(crate) fn listing(sitting: &mut Sitting<'_>) -> Listing {
         _ => Vec::new(),
     };
     Listing {
-        source: sitting.entry.source.clone(),
+        source: examination.entry.source.clone(),
         case,
         kernels,
     }
@@ -136,9 +127,9 @@ fn ran(verdict: &Verdict) -> bool {
     matches!(verdict.status, Status::Correct | Status::Wrong) && is_fit_for_a_card(verdict)
 }
 
-fn measure(sitting: &mut Sitting<'_>, case: &str) -> Result<Result<Breakdown, String>> {
-    let (entry, seed) = (sitting.entry.clone(), sitting.examiner.seed);
-    match sitting.ask(case, |subject| Request::BreakDown {
+fn measure(examination: &mut Examination<'_>, case: &str) -> Result<Result<Breakdown, String>> {
+    let (entry, seed) = (examination.entry.clone(), examination.examiner.seed);
+    match examination.ask(case, |subject| Request::BreakDown {
         subject,
         entry,
         seed,
@@ -149,20 +140,20 @@ fn measure(sitting: &mut Sitting<'_>, case: &str) -> Result<Result<Breakdown, St
 }
 
 fn survey(
-    sitting: &mut Sitting<'_>,
+    examination: &mut Examination<'_>,
     case: &str,
     card: CardProfile,
 ) -> Result<Result<Survey, String>> {
-    let entry = sitting.entry.clone();
+    let entry = examination.entry.clone();
     let forecast = Box::new(Forecast {
         counters: true,
         ..Forecast::new(
-            sitting.examiner.platform().compiler,
+            examination.examiner.platform().compiler,
             card,
-            sitting.examiner.seed,
+            examination.examiner.seed,
         )
     });
-    match sitting.ask(case, |subject| Request::Survey {
+    match examination.ask(case, |subject| Request::Survey {
         subject,
         entry,
         forecast,

@@ -3,7 +3,7 @@
 use exercise::{Entry, Measurement, Plan, REFERENCE, Status, TUNED, Timing, Verdict};
 use gpu_common::{Clock, Diagnostic, Error, Kind, Result};
 
-use crate::examiner::Sitting;
+use crate::examination::Examination;
 use crate::worker::{Reply, Request, wrong_reply};
 
 /// Two medians of one kernel differ by about this much, however steady its runs look.
@@ -33,21 +33,21 @@ impl Times {
     }
 }
 
-/// Times a scored case, and records its verdict in the sitting.
-pub(crate) fn measure(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
-    let plan = Plan::new(Clock::Host, sitting.examiner.seed);
-    let (mut times, mut verdict) = race(sitting, case, plan)?;
+/// Times a scored case, and records its verdict in the examination.
+pub(crate) fn measure(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
+    let plan = Plan::new(Clock::Host, examination.examiner.seed);
+    let (mut times, mut verdict) = race(examination, case, plan)?;
     if let (Some(reference), Some(own)) = (times.reference, times.own)
         && verdict.output_is_right
     {
         let noise = LEAST_NOISE.max(reference.spread + own.spread);
-        if sitting
+        if examination
             .assignment
             .rule
             .is_near_a_step(reference.ms, own.ms, noise)
         {
             (times, verdict) = race(
-                sitting,
+                examination,
                 case,
                 Plan {
                     rounds: SECOND_EFFORT * plan.rounds,
@@ -56,20 +56,20 @@ pub(crate) fn measure(sitting: &mut Sitting<'_>, case: &str) -> Result<Times> {
             )?;
         }
     }
-    sitting.record(case, verdict);
+    examination.record(case, verdict);
     Ok(times)
 }
 
 /// Times the reference, the entry and the tuned solution in turns.
-fn race(sitting: &mut Sitting<'_>, case: &str, plan: Plan) -> Result<(Times, Verdict)> {
-    let exercise = sitting.assignment.exercise;
-    let mut entries = vec![exercise.entry(REFERENCE)?, sitting.entry.clone()];
-    let is_tuned = sitting.entry.launch == TUNED;
+fn race(examination: &mut Examination<'_>, case: &str, plan: Plan) -> Result<(Times, Verdict)> {
+    let exercise = examination.assignment.exercise;
+    let mut entries = vec![exercise.entry(REFERENCE)?, examination.entry.clone()];
+    let is_tuned = examination.entry.launch == TUNED;
     if !is_tuned && exercise.has_solution(TUNED) {
         entries.push(exercise.entry(TUNED)?);
     }
 
-    let blame = match time(sitting, case, entries.clone(), plan)? {
+    let blame = match time(examination, case, entries.clone(), plan)? {
         Ok(measurement) => {
             let verdict = |index: usize| measurement.entries.get(index).and_then(|it| it.1.clone());
             let ours_hold = [0, 2]
@@ -97,7 +97,7 @@ fn race(sitting: &mut Sitting<'_>, case: &str, plan: Plan) -> Result<(Times, Ver
 
     // Whose fault this is cannot be seen from here. It is the entry's only if ours pass without it.
     entries.remove(1);
-    let reference = time_ours_alone(sitting, case, entries, plan)?;
+    let reference = time_ours_alone(examination, case, entries, plan)?;
     Ok((
         Times {
             reference,
@@ -108,12 +108,12 @@ fn race(sitting: &mut Sitting<'_>, case: &str, plan: Plan) -> Result<(Times, Ver
 }
 
 fn time_ours_alone(
-    sitting: &mut Sitting<'_>,
+    examination: &mut Examination<'_>,
     case: &str,
     entries: Vec<Entry>,
     plan: Plan,
 ) -> Result<Option<Timing>> {
-    let (timing, verdicts) = match time(sitting, case, entries, plan)? {
+    let (timing, verdicts) = match time(examination, case, entries, plan)? {
         Ok(Measurement { entries, .. }) => (
             entries.first().and_then(|it| it.0),
             entries.into_iter().filter_map(|it| it.1).collect(),
@@ -125,19 +125,19 @@ fn time_ours_alone(
         Some(error) => Err(Error::Setup(format!(
             "gpulab's own solution of {} fails on case {case}, so nothing can be scored against it; \
              run `gpulab doctor`, and see that nothing else is using the card\n{error}",
-            sitting.assignment.name()
+            examination.assignment.name()
         ))),
     }
 }
 
 /// The measurement, or the verdict on a worker that was lost in making it.
 fn time(
-    sitting: &mut Sitting<'_>,
+    examination: &mut Examination<'_>,
     case: &str,
     entries: Vec<Entry>,
     plan: Plan,
 ) -> Result<Result<Measurement, Verdict>> {
-    match sitting.ask(case, |subject| Request::Time {
+    match examination.ask(case, |subject| Request::Time {
         subject,
         entries,
         plan,

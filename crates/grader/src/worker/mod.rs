@@ -4,98 +4,11 @@
 //! on its standard output. A card's `printf` goes there too. So the first line that the worker is
 //! sent is a random token, with which it marks its answers, and which no kernel can know.
 
+mod protocol;
 mod serve;
 mod supervise;
 
-use std::path::PathBuf;
-
-use exercise::{Breakdown, Entry, Estimation, Forecast, Measurement, Plan, Verdict};
-use gpu_common::{Card, Error, Platform};
-use serde::{Deserialize, Serialize};
-
-use crate::Survey;
-
+pub use protocol::SUBCOMMAND;
+pub(crate) use protocol::{Reply, Request, Subject, wrong_reply};
 pub use serve::serve;
 pub(crate) use supervise::Supervisor;
-
-/// The subcommand under which the running program must call [`serve`].
-pub const SUBCOMMAND: &str = "worker";
-
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Request {
-    /// Answered by [`Reply::Card`].
-    FindCard(Platform),
-    /// Answered by [`Reply::Checked`].
-    Check {
-        subject: Subject,
-        entry: Entry,
-        on_card: bool,
-        seed: u32,
-    },
-    /// Answered by [`Reply::Timed`].
-    Time {
-        subject: Subject,
-        entries: Vec<Entry>,
-        plan: Plan,
-    },
-    /// Answered by [`Reply::Estimated`].
-    Estimate {
-        subject: Subject,
-        entries: Vec<Entry>,
-        forecast: Box<Forecast>,
-    },
-    /// Answered by [`Reply::Surveyed`].
-    Survey {
-        subject: Subject,
-        entry: Entry,
-        forecast: Box<Forecast>,
-    },
-    /// Answered by [`Reply::BrokenDown`].
-    BreakDown {
-        subject: Subject,
-        entry: Entry,
-        seed: u32,
-    },
-}
-
-impl Request {
-    fn uses_the_card(&self) -> bool {
-        matches!(
-            self,
-            Self::FindCard(_)
-                | Self::Check { on_card: true, .. }
-                | Self::Time { .. }
-                | Self::BreakDown { .. }
-        )
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Subject {
-    pub(crate) problem: String,
-    pub(crate) case: String,
-    pub(crate) platform: Platform,
-    /// The folder for pictures of a wrong image.
-    pub(crate) pictures: Option<PathBuf>,
-    /// Whether verdicts are to carry their pictures.
-    pub(crate) embeds_pictures: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Reply {
-    /// The card's name and description, or why there is none.
-    Card(Result<(String, Card), String>),
-    /// Also the answer to any request that kills the worker or runs out of time.
-    Checked(Verdict),
-    Timed(Measurement),
-    Estimated(Estimation),
-    /// The survey, or why there is none.
-    Surveyed(Result<Survey, String>),
-    BrokenDown(Breakdown),
-    SetupError(String),
-}
-
-/// The error for a reply that does not go with its request.
-pub(crate) fn wrong_reply() -> Error {
-    Error::Setup("a worker answered the wrong question".to_owned())
-}

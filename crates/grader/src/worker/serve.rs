@@ -8,7 +8,7 @@ use std::{process, thread};
 use exercise::{Exercise, Venue, Verdict};
 use gpu_common::{Device, Error, Platform, Result};
 
-use super::{Reply, Request, Subject};
+use super::protocol::{Reply, Request, Subject};
 use crate::Survey;
 
 /// Answers requests about `exercises`. It ends the process when standard input closes.

@@ -12,7 +12,7 @@ use std::{env, thread};
 use exercise::{Status, Verdict};
 use gpu_common::{Diagnostic, Error, Kind, Result, text};
 
-use super::{Reply, Request, SUBCOMMAND};
+use super::protocol::{Reply, Request, SUBCOMMAND};
 
 /// The most that kernels may print in one case.
 const MAX_PRINTED_BYTES: usize = 256 << 10;

@@ -4,7 +4,7 @@ use exercise::miniature_name;
 use maud::{Markup, html};
 
 use super::{Bar, Extent, HEAT_LEGEND, bars, figure, findings, heat_map, page, table};
-use crate::profile::Listing;
+use crate::outcome::Listing;
 use crate::report::{Replay, Report, fraction, marked, tables};
 use crate::{Examiner, Outcome, Row};
 

@@ -8,7 +8,7 @@ use crate::worker::{Reply, Request, Subject, Supervisor, wrong_reply};
 use crate::{Assignment, Checked, Examiner};
 
 /// One entry being put through one problem's cases.
-pub(crate) struct Sitting<'a> {
+pub(crate) struct Examination<'a> {
     pub(crate) examiner: &'a Examiner,
     pub(crate) assignment: &'a Assignment,
     pub(crate) entry: Entry,
@@ -17,7 +17,7 @@ pub(crate) struct Sitting<'a> {
     progress: ProgressBar,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> Examination<'a> {
     pub(crate) fn new(examiner: &'a Examiner, assignment: &'a Assignment, entry: Entry) -> Self {
         let scored = assignment.cases.len() * if examiner.has_card() { 2 } else { 1 };
         let cases = assignment.exercise.awkward_case_names().len() + scored;
@@ -42,7 +42,7 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    pub(super) fn check_small(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<()> {
+    pub(crate) fn check_small(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<()> {
         let miniatures = self
             .assignment
             .cases
@@ -64,7 +64,7 @@ impl<'a> Sitting<'a> {
 
     /// Code that has run out of time on two cases in a row is taken never to end, since each
     /// further try would cost the whole instruction budget.
-    pub(super) fn check_miniature(&mut self, scored: &str) -> Result<()> {
+    pub(crate) fn check_miniature(&mut self, scored: &str) -> Result<()> {
         let case = miniature_name(scored);
         match &self.checked[..] {
             [.., before, last]
@@ -79,7 +79,7 @@ impl<'a> Sitting<'a> {
         Ok(())
     }
 
-    pub(super) fn check_one(&mut self, case: &str) -> Result<()> {
+    pub(crate) fn check_one(&mut self, case: &str) -> Result<()> {
         self.assignment
             .exercise
             .require_case(case)
@@ -101,14 +101,14 @@ impl<'a> Sitting<'a> {
         self.check_on_card(case)
     }
 
-    pub(super) fn check_on_card(&mut self, case: &str) -> Result<()> {
+    pub(crate) fn check_on_card(&mut self, case: &str) -> Result<()> {
         let verdict = self.run(case, true)?;
         self.record(case, verdict);
         Ok(())
     }
 
     /// Runs a small case on the simulator, and then on the card if that is safe.
-    pub(super) fn check_on_both(&mut self, case: &str) -> Result<&Verdict> {
+    pub(crate) fn check_on_both(&mut self, case: &str) -> Result<&Verdict> {
         let mut verdict = self.run(case, false)?;
         if self.examiner.has_card() && is_fit_for_a_card(&verdict) {
             verdict = verdict.and_on_card(self.run(case, true)?);
@@ -116,7 +116,7 @@ impl<'a> Sitting<'a> {
         Ok(self.record(case, verdict))
     }
 
-    pub(super) fn may_run_full_size(&self, case: &str) -> bool {
+    pub(crate) fn may_run_full_size(&self, case: &str) -> bool {
         let small = miniature_name(case);
         let miniature = self.checked.iter().find(|checked| checked.case == small);
         self.examiner.has_card() && miniature.is_some_and(|it| is_fit_for_a_card(&it.verdict))

@@ -1,0 +1,96 @@
+//! The device, the seed and the rules under which solutions are examined.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use exercise::cli::DeviceChoice;
+use gpu_common::model::CardProfile;
+use gpu_common::{Card, CompilerChoice, Error, Platform, Result};
+
+use crate::Policy;
+use crate::worker::{Reply, Request, Supervisor};
+
+/// Checks and grades solutions. Each problem gets a worker process of its own.
+#[derive(Clone)]
+pub struct Examiner {
+    compiler: CompilerChoice,
+    /// The card's name and description, if one is to be used.
+    card: Option<(String, Card)>,
+    /// The seed of every input.
+    pub seed: u32,
+    /// Penalties and limits.
+    pub policy: Policy,
+    /// The card that times are estimated for, when there is none to measure them on.
+    pub card_profile: CardProfile,
+    /// Where to write the pictures of a problem's first wrong image.
+    pub pictures: Option<PathBuf>,
+    /// Whether outcomes are to have what a page shows: pictures, and the source with its counters.
+    pub illustrates: bool,
+    /// Whether to draw a progress bar, when standard error is a terminal.
+    pub show_progress: bool,
+    /// Set this from another thread, and the running case ends at once as a `timeout`.
+    pub abandon: Arc<AtomicBool>,
+}
+
+impl Examiner {
+    /// Makes sure of the compiler, and looks for a card.
+    pub fn new(device: DeviceChoice, compiler: CompilerChoice, seed: u32) -> Result<Self> {
+        // A fetch is done here, where its progress shows and no case's time limit runs.
+        let compiler = compiler.settle()?;
+        let policy = Policy::default();
+        let card = match device {
+            DeviceChoice::Sim => None,
+            _ => match Supervisor::default()
+                .ask(&Request::FindCard(compiler.into()), policy.time_limit)?
+            {
+                Reply::Card(Ok(card)) => Some(card),
+                Reply::Card(Err(_)) if device == DeviceChoice::Auto => None,
+                Reply::Card(Err(reason)) => return Err(Error::NoCard(reason)),
+                _ => {
+                    return Err(Error::Setup(
+                        "the NVIDIA driver does not answer; check `nvidia-smi`".to_owned(),
+                    ));
+                }
+            },
+        };
+        Ok(Self {
+            compiler,
+            card,
+            seed,
+            policy,
+            card_profile: CardProfile::h100(),
+            pictures: None,
+            illustrates: false,
+            show_progress: true,
+            abandon: Arc::default(),
+        })
+    }
+
+    /// The card's name, or `simulator`.
+    pub fn device_name(&self) -> &str {
+        self.card.as_ref().map_or("simulator", |(name, _)| name)
+    }
+
+    /// The compiler, and the card that the simulator stands for: the one in use, or else the profile's.
+    pub fn platform(&self) -> Platform {
+        let in_use = self.card.as_ref().map(|(_, card)| *card);
+        Platform {
+            compiler: self.compiler,
+            card: in_use.unwrap_or_else(|| self.card_profile.card()),
+        }
+    }
+
+    /// Whether a card is in use.
+    pub fn has_card(&self) -> bool {
+        self.card.is_some()
+    }
+
+    /// The same examiner, on the simulator alone.
+    pub fn without_card(&self) -> Self {
+        Self {
+            card: None,
+            ..self.clone()
+        }
+    }
+}
