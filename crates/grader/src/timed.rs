@@ -36,7 +36,7 @@ impl Times {
 /// Times a scored case, and records its verdict in the examination.
 pub(crate) fn measure(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
     let plan = Plan::new(Clock::Host, examination.examiner.seed);
-    let (mut times, mut verdict) = race(examination, case, plan)?;
+    let (mut times, mut verdict) = time_in_turns(examination, case, plan)?;
     if let (Some(reference), Some(own)) = (times.reference, times.own)
         && verdict.output_is_right
     {
@@ -46,7 +46,7 @@ pub(crate) fn measure(examination: &mut Examination<'_>, case: &str) -> Result<T
             .rule
             .is_near_a_step(reference.ms, own.ms, noise)
         {
-            (times, verdict) = race(
+            (times, verdict) = time_in_turns(
                 examination,
                 case,
                 Plan {
@@ -61,29 +61,37 @@ pub(crate) fn measure(examination: &mut Examination<'_>, case: &str) -> Result<T
 }
 
 /// Times the reference, the entry and the tuned solution in turns.
-fn race(examination: &mut Examination<'_>, case: &str, plan: Plan) -> Result<(Times, Verdict)> {
+fn time_in_turns(
+    examination: &mut Examination<'_>,
+    case: &str,
+    plan: Plan,
+) -> Result<(Times, Verdict)> {
     let exercise = examination.assignment.exercise;
-    let mut entries = vec![exercise.entry(REFERENCE)?, examination.entry.clone()];
-    let is_tuned = examination.entry.launch == TUNED;
-    if !is_tuned && exercise.has_solution(TUNED) {
-        entries.push(exercise.entry(TUNED)?);
-    }
+    let own = examination.entry.clone();
+    let is_tuned = own.launch == TUNED;
+    let reference = exercise.entry(REFERENCE)?;
+    let tuned = (!is_tuned && exercise.has_solution(TUNED))
+        .then(|| exercise.entry(TUNED))
+        .transpose()?;
 
-    let blame = match time(examination, case, entries.clone(), plan)? {
+    let all = [reference.clone(), own].into_iter().chain(tuned.clone());
+    let blame = match time(examination, case, all.collect(), plan)? {
         Ok(measurement) => {
-            let verdict = |index: usize| measurement.entries.get(index).and_then(|it| it.1.clone());
-            let ours_hold = [0, 2]
-                .into_iter()
-                .filter_map(verdict)
-                .all(|it| it.is_correct());
-            if let Some(own_verdict) = verdict(1).filter(|_| ours_hold) {
+            let mut results = measurement.entries.iter().cloned();
+            let mut next = || results.next().unwrap_or_default();
+            let (reference_time, reference_verdict) = next();
+            let (own_time, own_verdict) = next();
+            let (tuned_time, tuned_verdict) = next();
+            let ours_hold = [reference_verdict, tuned_verdict]
+                .iter()
+                .flatten()
+                .all(Verdict::is_correct);
+            if let Some(own_verdict) = own_verdict.filter(|_| ours_hold) {
                 require_possible(&measurement, case)?;
-                let timing = |index: usize| measurement.entries.get(index).and_then(|it| it.0);
-                let tuned = timing(if is_tuned { 1 } else { 2 });
                 let times = Times {
-                    reference: timing(0),
-                    own: timing(1),
-                    tuned,
+                    reference: reference_time,
+                    own: own_time,
+                    tuned: if is_tuned { own_time } else { tuned_time },
                     floor_ms: measurement.floor_ms,
                     ..Times::default()
                 };
@@ -96,8 +104,8 @@ fn race(examination: &mut Examination<'_>, case: &str, plan: Plan) -> Result<(Ti
     };
 
     // Whose fault this is cannot be seen from here. It is the entry's only if ours pass without it.
-    entries.remove(1);
-    let reference = time_ours_alone(examination, case, entries, plan)?;
+    let ours = [reference].into_iter().chain(tuned).collect();
+    let reference = time_ours_alone(examination, case, ours, plan)?;
     Ok((
         Times {
             reference,
