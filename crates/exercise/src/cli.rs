@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::OnceLock;
 
 use clap::builder::{EnumValueParser, TypedValueParser};
 use clap::{Arg, Args, Command, Parser, ValueEnum};
@@ -135,17 +134,9 @@ impl Flags {
         Ok(device)
     }
 
-    /// The seed that was asked for, or else one that is fresh for this process.
-    pub fn seed(&self) -> u32 {
-        self.seed_or(None)
-    }
-
-    /// The same, with a `default` that stands in for the fresh seed from now on.
-    pub fn seed_or(&self, default: Option<u32>) -> u32 {
-        static DEFAULT: OnceLock<u32> = OnceLock::new();
-        self.seed.unwrap_or_else(|| {
-            *DEFAULT.get_or_init(|| default.unwrap_or_else(|| fastrand::u32(..)))
-        })
+    /// The seed that was asked for, or else `default`, or else one that is drawn afresh by each call.
+    pub fn choose_seed(&self, default: Option<u32>) -> u32 {
+        self.seed.or(default).unwrap_or_else(|| fastrand::u32(..))
     }
 
     /// The folder of the student's kernels, by a short path. With none near, it is `kernels`.

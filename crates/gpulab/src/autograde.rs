@@ -33,7 +33,7 @@ impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         let start = Instant::now();
         let course = self.course.load(&self.flags)?;
-        let seed = self.flags.seed_or(course.seed);
+        let seed = self.flags.choose_seed(course.seed);
         let marker = Marker::new(course, &self.flags, seed)?;
         let limit = Duration::from_secs(self.deadline);
         gradescope::autograde(marker, &self.submission, &self.results, start, limit)?;

@@ -74,7 +74,7 @@ impl Command {
             .flags
             .seed
             .or(course.seed)
-            .map_or_else(|| results.seed(self.flags.seed()), Ok)?;
+            .map_or_else(|| results.seed(self.flags.choose_seed(None)), Ok)?;
         if let Some(shards) = self.slurm {
             return self.submit(shards, seed);
         }

@@ -45,7 +45,7 @@ impl Command {
                 .iter()
                 .filter_map(|checked| printed(checked, most_lines));
             printed
-                .chain(options.explain(&outcome))
+                .chain(options.explain(&outcome, examiner.seed))
                 .for_each(|text| flags.say(text));
             flags.say(summary(&outcome));
             outcomes.push(outcome);

@@ -60,7 +60,7 @@ impl Command {
             let graded = graded.collect::<Result<Vec<Outcome>, _>>()?;
             graded
                 .iter()
-                .flat_map(|outcome| options.explain(outcome))
+                .flat_map(|outcome| options.explain(outcome, examiner.seed))
                 .for_each(|text| flags.say(text));
             if token.is_none() {
                 score_tables(&graded)
@@ -87,7 +87,7 @@ impl Command {
         }
         let title = format!("Grade: {}", flags.solution);
         page.write(&flags, || {
-            html::grade_page(&title, &examiner, &outcomes, &options.replay())
+            html::grade_page(&title, &examiner, &outcomes, &options.replay(examiner.seed))
         })?;
         exit_code(&report, *min_score)
     }

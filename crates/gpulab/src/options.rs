@@ -70,7 +70,7 @@ impl Options {
         let mut examiner = Examiner::new(
             self.flags.device,
             self.flags.compiler,
-            self.flags.seed_or(course.seed),
+            self.flags.choose_seed(course.seed),
         )?;
         examiner.policy = course.policy;
         examiner.pictures = Some(PathBuf::from(PICTURES));
@@ -96,8 +96,8 @@ impl Options {
     }
 
     /// The warnings and errors of one problem, each a paragraph.
-    pub(crate) fn explain(&self, outcome: &Outcome) -> Vec<String> {
-        let paragraphs = explain(outcome, &self.replay()).into_iter();
+    pub(crate) fn explain(&self, outcome: &Outcome, seed: u32) -> Vec<String> {
+        let paragraphs = explain(outcome, &self.replay(seed)).into_iter();
         let paragraphs = paragraphs.chain(self.unstarted_cause(outcome));
         paragraphs.map(|paragraph| paragraph + "\n").collect()
     }
@@ -122,7 +122,7 @@ impl Options {
     }
 
     /// What it takes to run a case again as it is run now.
-    pub(crate) fn replay(&self) -> Replay {
+    pub(crate) fn replay(&self, seed: u32) -> Replay {
         let Flags {
             solution,
             device,
@@ -160,7 +160,7 @@ impl Options {
             .filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
         Replay {
             command: command_name(),
-            seed: self.flags.seed(),
+            seed,
             flags: flags.flatten().collect(),
         }
     }

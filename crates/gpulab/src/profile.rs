@@ -47,7 +47,7 @@ impl Command {
             let summary =
                 Summary::of(examiner.profile(assignment, options.select(assignment), case)?);
             options
-                .explain(&summary.profile.outcome)
+                .explain(&summary.profile.outcome, examiner.seed)
                 .iter()
                 .for_each(|text| flags.say(text));
             flags.say(terminal::describe(&summary));
@@ -65,7 +65,7 @@ impl Command {
             html::page(
                 &title,
                 &options.heading(&examiner),
-                &options.replay(),
+                &options.replay(examiner.seed),
                 &summaries,
             )
         })?;

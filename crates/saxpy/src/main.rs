@@ -58,7 +58,7 @@ fn run(len: Option<usize>, flags: &Flags) -> Result<ExitCode> {
     } else {
         LENGTH_ON_THE_SIMULATOR
     });
-    let seed = flags.seed();
+    let seed = flags.choose_seed(None);
     flags.say(format_args!(
         "Device: {}, seed {seed}",
         device.properties().name

@@ -79,7 +79,7 @@ fn run<P: Problem<Params = Array>>(
     let Some(entry) = flags.entry(problem)? else {
         return Ok(cli::WRONG.into());
     };
-    let (device, seed) = (flags.device_for(array.len)?, flags.seed());
+    let (device, seed) = (flags.device_for(array.len)?, flags.choose_seed(None));
     flags.say(format_args!(
         "Device: {}, seed {seed}",
         device.properties().name

@@ -162,7 +162,7 @@ impl<'a> Session<'a> {
             let report = Report::new(device, seed, slice::from_ref(&outcome));
             anstream::println!("{}", serde_json::to_string(&report)?);
         }
-        self.screen.show_outcome(&outcome, took);
+        self.screen.show_outcome(&outcome, self.examiner.seed, took);
         self.progress.record(version, Standing::of(&outcome));
         if outcome.is_correct() {
             self.passes.add(outcome.problem, version);

@@ -31,7 +31,7 @@ impl Screen<'_> {
         self.say(format_args!("Checking {problem}"));
     }
 
-    pub(super) fn show_outcome(&self, outcome: &Outcome, took: Duration) {
+    pub(super) fn show_outcome(&self, outcome: &Outcome, seed: u32, took: Duration) {
         if let Some(file) = &outcome.not_started {
             let (problem, file) = (outcome.problem, file.display());
             let handout = hint::handout(problem);
@@ -41,7 +41,7 @@ impl Screen<'_> {
         }
         let last = outcome.checked.last();
         let printed = last.and_then(|checked| check::printed(checked, check::PRINTED_LINES));
-        for paragraph in printed.into_iter().chain(self.0.explain(outcome)) {
+        for paragraph in printed.into_iter().chain(self.0.explain(outcome, seed)) {
             self.say(paragraph);
         }
         let style = if outcome.is_correct() { GOOD } else { BAD }.bold();
