@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use exercise::cli::Flags;
 use gpu_common::text;
-use grader::{Course, Mistake};
+use grader::{Course, CourseError};
 
 use crate::course;
 
@@ -38,6 +38,8 @@ impl CourseFlag {
             .with_context(|| format!("cannot read {}", file.display()))?;
         usual
             .changed_by(&toml)
-            .map_err(|Mistake { line, message }| anyhow!("{}:{line}: {message}", file.display()))
+            .map_err(|CourseError { line, message }| {
+                anyhow!("{}:{line}: {message}", file.display())
+            })
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use exercise::cli::WRONG;
 use grader::Outcome;
-use grader::report::{Report, fraction, html, marked, score_tables};
+use grader::report::{Report, fraction, html, score_tables, with_tilde};
 
 use crate::card_profile;
 use crate::options::{Options, next_step};
@@ -102,7 +102,7 @@ fn summary(report: &Report, estimated_card: &str) -> Vec<String> {
         let card = gpu_common::text::printable(estimated_card);
         lines.push(format!("A figure with a ~ is the simulator's estimate for this card: {card}. See docs/student/estimates.md."));
     }
-    let overall = marked(
+    let overall = with_tilde(
         report.is_estimated(),
         fraction(report.score, report.max_score),
     );

@@ -31,7 +31,7 @@ pub struct Course {
 
 /// What is wrong with a `course.toml`.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Mistake {
+pub struct CourseError {
     /// Counted from 1.
     pub line: usize,
     /// The cause, and the fix.
@@ -91,7 +91,7 @@ impl Course {
     }
 
     /// This course, with the changes that the text of a `course.toml` makes.
-    pub fn changed_by(self, toml: &str) -> Result<Self, Mistake> {
+    pub fn changed_by(self, toml: &str) -> Result<Self, CourseError> {
         let file = toml::from_str(toml).map_err(|error| {
             (
                 error.span().map_or(0, |span| span.start),
@@ -105,7 +105,7 @@ impl Course {
                     .take(offset)
                     .filter(|&byte| byte == b'\n')
                     .count();
-                Mistake { line, message }
+                CourseError { line, message }
             })
     }
 

@@ -15,15 +15,15 @@ mod outcome;
 mod profile;
 pub mod report;
 mod scoring;
-mod survey;
+mod simulated;
 mod timed;
 pub mod worker;
 
 pub use assignment::{Assignment, Layout, Policy};
 pub use check::Scope;
-pub use course::{Course, Mistake};
+pub use course::{Course, CourseError};
 pub use examiner::Examiner;
 pub use outcome::{Checked, Outcome, Row};
 pub use profile::{Profile, line_work, typical_case};
 pub use scoring::Rule;
-pub use survey::{KernelSurvey, Survey};
+pub use simulated::{SimulatedKernel, SimulatedRun};

@@ -7,7 +7,7 @@ use gpu_common::{Counters, Result, Source, text};
 use crate::examination::{Examination, is_fit_for_a_card};
 use crate::outcome::Listing;
 use crate::worker::{Reply, Request, wrong_reply};
-use crate::{Assignment, Examiner, Outcome, Scope, Survey};
+use crate::{Assignment, Examiner, Outcome, Scope, SimulatedRun};
 
 /// One solution on one case.
 pub struct Profile {
@@ -18,7 +18,7 @@ pub struct Profile {
     /// The source, if there is one.
     pub source: Option<Source>,
     /// What the simulator counted, and the estimates that follow from it.
-    pub survey: Option<Survey>,
+    pub simulated: Option<SimulatedRun>,
     /// What a card measured.
     pub measured: Option<Breakdown>,
 }
@@ -44,7 +44,7 @@ impl Examiner {
             case: case.to_owned(),
             source: entry.as_ref().map(|entry| entry.source.clone()),
             outcome,
-            survey: None,
+            simulated: None,
             measured: None,
         };
         if let Some(entry) =
@@ -69,8 +69,8 @@ impl Examiner {
                 Err(reason) => notes.push(format!("nothing was measured on the card: {reason}")),
             }
         }
-        match survey(&mut examination, &profile.case, card)? {
-            Ok(survey) => profile.survey = Some(survey),
+        match simulate(&mut examination, &profile.case, card)? {
+            Ok(run) => profile.simulated = Some(run),
             Err(reason) => notes.push(format!("nothing was counted: {reason}")),
         }
         Ok(())
@@ -96,8 +96,8 @@ pub(crate) fn listing(examination: &mut Examination<'_>) -> Listing {
         .iter()
         .any(|it| it.case == case && ran(&it.verdict));
     let card = examination.examiner.card_profile.clone();
-    let kernels = match has_run.then(|| survey(examination, &case, card)) {
-        Some(Ok(Ok(survey))) => survey
+    let kernels = match has_run.then(|| simulate(examination, &case, card)) {
+        Some(Ok(Ok(run))) => run
             .kernels
             .into_iter()
             .filter_map(|it| it.counted)
@@ -139,11 +139,11 @@ fn measure(examination: &mut Examination<'_>, case: &str) -> Result<Result<Break
     }
 }
 
-fn survey(
+fn simulate(
     examination: &mut Examination<'_>,
     case: &str,
     card: CardProfile,
-) -> Result<Result<Survey, String>> {
+) -> Result<Result<SimulatedRun, String>> {
     let entry = examination.entry.clone();
     let forecast = Box::new(Forecast {
         counters: true,
@@ -153,12 +153,12 @@ fn survey(
             examination.examiner.seed,
         )
     });
-    match examination.ask(case, |subject| Request::Survey {
+    match examination.ask(case, |subject| Request::Simulate {
         subject,
         entry,
         forecast,
     })? {
-        Reply::Surveyed(survey) => Ok(survey),
+        Reply::Simulated(run) => Ok(run),
         other => reason_of(other).map(Err),
     }
 }

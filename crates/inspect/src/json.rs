@@ -28,25 +28,25 @@ fn profile(summary: &Summary) -> Value {
         "ms": summary.ms,
         "floor_ms": summary.floor_ms,
         "estimated": summary.is_estimated(),
-        "divisor": summary.profile.survey.as_ref().map(|survey| survey.divisor),
+        "divisor": summary.profile.simulated.as_ref().map(|run| run.divisor),
         "kernels": summary.kernels.iter().map(|it| kernel(it, summary)).collect::<Value>(),
         "advice": summary.advice.iter().map(advice).collect::<Value>(),
     })
 }
 
-fn kernel(Kernel { time, simulated }: &Kernel, summary: &Summary) -> Value {
-    let (simulated, source) = (simulated.as_ref(), summary.profile.source.as_ref());
+fn kernel(Kernel { time, detail }: &Kernel, summary: &Summary) -> Value {
+    let (detail, source) = (detail.as_ref(), summary.profile.source.as_ref());
     json!({
         "name": time.name,
         "launches": time.launches,
         "ms": time.ms,
-        "threads": simulated.map(|it| it.block.threads),
-        "registers": simulated.map(|it| it.block.registers).filter(|&registers| registers > 0),
-        "shared_bytes": simulated.map(|it| it.block.shared_bytes),
-        "occupancy": simulated.map(|it| it.occupancy.fraction()),
-        "bound_by": simulated.map(|it| it.bound_by.to_string()),
-        "counters": simulated.map(|it| with_ratios(&it.counted.total)),
-        "lines": simulated.zip(source).map(|(it, source)| by_line(&it.counted, source)),
+        "threads": detail.map(|it| it.block.threads),
+        "registers": detail.map(|it| it.block.registers).filter(|&registers| registers > 0),
+        "shared_bytes": detail.map(|it| it.block.shared_bytes),
+        "occupancy": detail.map(|it| it.occupancy.fraction()),
+        "bound_by": detail.map(|it| it.bound_by.to_string()),
+        "counters": detail.map(|it| with_ratios(&it.counted.total)),
+        "lines": detail.zip(source).map(|(it, source)| by_line(&it.counted, source)),
     })
 }
 

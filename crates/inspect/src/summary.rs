@@ -4,8 +4,8 @@ use exercise::KernelTime;
 use gpu_common::model::Term;
 use gpu_common::occupancy::{Block, Occupancy};
 use gpu_common::{LaunchProfile, text};
-use grader::report::{self, marked};
-use grader::{KernelSurvey, Profile, Survey};
+use grader::report::{self, with_tilde};
+use grader::{Profile, SimulatedKernel, SimulatedRun};
 
 use crate::advice::{Advice, advise};
 use crate::figures::{limits, percent};
@@ -36,11 +36,11 @@ pub struct Summary {
 /// All the launches of a kernel. An estimate has rows for fills and copies too.
 pub(crate) struct Kernel {
     pub(crate) time: KernelTime,
-    pub(crate) simulated: Option<Simulated>,
+    pub(crate) detail: Option<KernelDetail>,
 }
 
 /// What the simulator knows of a kernel. The block is that of its longest launch.
-pub(crate) struct Simulated {
+pub(crate) struct KernelDetail {
     pub(crate) block: Block,
     pub(crate) occupancy: Occupancy,
     pub(crate) bound_by: Term,
@@ -50,24 +50,20 @@ pub(crate) struct Simulated {
 impl Summary {
     /// Sums a profile by kernel, and works out the advice.
     pub fn of(profile: Profile) -> Self {
-        let survey = profile.survey.as_ref();
-        let (ms, floor_ms, times) = match (&profile.measured, survey) {
+        let run = profile.simulated.as_ref();
+        let (ms, floor_ms, times) = match (&profile.measured, run) {
             (Some(card), _) => (Some(card.ms), card.floor_ms, card.kernels.clone()),
-            (None, Some(survey)) => (
-                Some(survey.ms),
-                Some(survey.floor_ms),
-                estimated_times(survey),
-            ),
+            (None, Some(run)) => (Some(run.ms), Some(run.floor_ms), estimated_times(run)),
             (None, None) => (None, None, Vec::new()),
         };
         let kernel = |time: KernelTime| Kernel {
-            simulated: survey.and_then(|it| simulated(it, &time.name)),
+            detail: run.and_then(|it| detail(it, &time.name)),
             time,
         };
         let kernels = times.into_iter().map(kernel).collect();
-        let advice = survey
+        let advice = run
             .zip(profile.source.as_ref())
-            .map(|(survey, source)| advise(survey, source));
+            .map(|(run, source)| advise(run, source));
         Self {
             ms,
             floor_ms,
@@ -83,7 +79,7 @@ impl Summary {
     }
 
     pub(crate) fn is_estimated(&self) -> bool {
-        self.profile.measured.is_none() && self.profile.survey.is_some()
+        self.profile.measured.is_none() && self.profile.simulated.is_some()
     }
 
     /// The run's time beside the floor, or what stood in the way of a profile.
@@ -110,12 +106,12 @@ impl Summary {
 
     /// Where the figures come from.
     pub(crate) fn basis(&self) -> Option<String> {
-        let survey = self.profile.survey.as_ref()?;
+        let run = self.profile.simulated.as_ref()?;
         let times = match self.is_estimated() {
-            true => format!("A figure with a ~ is the simulator's estimate for this card: {}.", survey.card.name),
+            true => format!("A figure with a ~ is the simulator's estimate for this card: {}.", run.card.name),
             false => "Times are measured; the counters, the bounds and the advice come from the simulator.".to_owned(),
         };
-        let input = match survey.divisor {
+        let input = match run.divisor {
             1 => "the whole input".to_owned(),
             divisor => format!("1/{} of the input", text::count(divisor as u64)),
         };
@@ -144,25 +140,25 @@ impl Summary {
         let counted = self
             .kernels
             .iter()
-            .filter_map(|it| Some(&it.simulated.as_ref()?.counted));
+            .filter_map(|it| Some(&it.detail.as_ref()?.counted));
         counted.filter(move |kernel| kernel.lines.iter().any(|it| has_text(&it.file, it.line)))
     }
 
-    fn record(&self, Kernel { time, simulated }: &Kernel) -> Vec<String> {
+    fn record(&self, Kernel { time, detail }: &Kernel) -> Vec<String> {
         let all_ms: f64 = self.kernels.iter().map(|kernel| kernel.time.ms).sum();
         let share = percent(time.ms / all_ms.max(f64::MIN_POSITIVE));
         let mut record = vec![
             time.name.clone(),
             text::count(time.launches),
             self.time(time.ms),
-            marked(self.is_estimated(), share),
+            with_tilde(self.is_estimated(), share),
         ];
-        if let Some(Simulated {
+        if let Some(KernelDetail {
             block,
             occupancy,
             bound_by,
             ..
-        }) = simulated
+        }) = detail
         {
             let registers = if block.registers > 0 {
                 block.registers.to_string()
@@ -183,31 +179,30 @@ impl Summary {
     }
 
     fn time(&self, ms: f64) -> String {
-        marked(self.is_estimated(), format!("{ms:.4}"))
+        with_tilde(self.is_estimated(), format!("{ms:.4}"))
     }
 }
 
-fn estimated_times(survey: &Survey) -> Vec<KernelTime> {
-    let time = |KernelSurvey { estimate, .. }: &KernelSurvey| KernelTime {
+fn estimated_times(run: &SimulatedRun) -> Vec<KernelTime> {
+    let time = |SimulatedKernel { estimate, .. }: &SimulatedKernel| KernelTime {
         name: estimate.name.clone(),
         launches: estimate.launches.round() as u64,
         ms: estimate.ms,
     };
-    survey
-        .kernels
+    run.kernels
         .iter()
         .map(time)
         .filter(|it| it.ms > 0.0)
         .collect()
 }
 
-fn simulated(survey: &Survey, name: &str) -> Option<Simulated> {
-    let kernel = survey.kernels.iter().find(|it| it.estimate.name == name)?;
+fn detail(run: &SimulatedRun, name: &str) -> Option<KernelDetail> {
+    let kernel = run.kernels.iter().find(|it| it.estimate.name == name)?;
     let block = kernel.longest.block();
-    Some(Simulated {
+    Some(KernelDetail {
         counted: kernel.counted.clone()?,
         block,
-        occupancy: survey.card.card().sm.occupancy(block),
+        occupancy: run.card.card().sm.occupancy(block),
         bound_by: kernel.estimate.terms.ranked()[0].0,
     })
 }

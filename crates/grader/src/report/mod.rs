@@ -104,7 +104,7 @@ pub fn fraction(score: Option<f64>, max_score: Option<f64>) -> String {
 }
 
 /// Puts a `~` before a figure that is an estimate. A dash is no figure.
-pub fn marked(is_estimated: bool, figure: String) -> String {
+pub fn with_tilde(is_estimated: bool, figure: String) -> String {
     match is_estimated && !figure.starts_with('-') {
         true => format!("~{figure}"),
         false => figure,

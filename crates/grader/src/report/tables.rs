@@ -5,7 +5,7 @@ use tabled::builder::Builder;
 use tabled::settings::Style;
 use tabled::settings::style::HorizontalLine;
 
-use super::{fraction, marked, points};
+use super::{fraction, points, with_tilde};
 use crate::{Outcome, Row};
 
 /// One table for each run of outcomes that share a layout.
@@ -55,10 +55,10 @@ pub(super) fn cells(outcomes: &[Outcome]) -> Builder {
             name.clone(),
             time(row, row.ref_ms),
             own_time(row),
-            marked(row.has_estimated_score(), points(row.score)),
+            with_tilde(row.has_estimated_score(), points(row.score)),
         ];
-        let distances =
-            [row.tuned_ms, row.floor_ms].map(|other| marked(row.estimated, ratio(row.ms, other)));
+        let distances = [row.tuned_ms, row.floor_ms]
+            .map(|other| with_tilde(row.estimated, ratio(row.ms, other)));
         table.push_record(
             cells
                 .into_iter()
@@ -69,7 +69,7 @@ pub(super) fn cells(outcomes: &[Outcome]) -> Builder {
         rows.iter().map(|row| row.score).sum(),
         rows.iter().map(|row| row.max_score).sum(),
     );
-    let total = marked(rows.iter().any(|row| row.has_estimated_score()), total);
+    let total = with_tilde(rows.iter().any(|row| row.has_estimated_score()), total);
     table.push_record(["", "", "Total score:", &total]);
     table
 }
@@ -86,7 +86,7 @@ fn own_time(row: &Row) -> String {
 fn time(row: &Row, ms: Option<f64>) -> String {
     ms.map_or_else(
         || "-".to_owned(),
-        |ms| marked(row.estimated, format!("{ms:.4}")),
+        |ms| with_tilde(row.estimated, format!("{ms:.4}")),
     )
 }
 

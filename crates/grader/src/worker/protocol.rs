@@ -6,7 +6,7 @@ use exercise::{Breakdown, Entry, Estimation, Forecast, Measurement, Plan, Verdic
 use gpu_common::{Card, Error, Platform};
 use serde::{Deserialize, Serialize};
 
-use crate::Survey;
+use crate::SimulatedRun;
 
 /// The subcommand under which the running program must call [`serve`](super::serve).
 pub const SUBCOMMAND: &str = "worker";
@@ -34,8 +34,8 @@ pub(crate) enum Request {
         entries: Vec<Entry>,
         forecast: Box<Forecast>,
     },
-    /// Answered by [`Reply::Surveyed`].
-    Survey {
+    /// Answered by [`Reply::Simulated`].
+    Simulate {
         subject: Subject,
         entry: Entry,
         forecast: Box<Forecast>,
@@ -79,8 +79,8 @@ pub(crate) enum Reply {
     Checked(Verdict),
     Timed(Measurement),
     Estimated(Estimation),
-    /// The survey, or why there is none.
-    Surveyed(Result<Survey, String>),
+    /// The run, or why there is none.
+    Simulated(Result<SimulatedRun, String>),
     BrokenDown(Breakdown),
     SetupError(String),
 }

@@ -9,7 +9,7 @@ use exercise::{Exercise, Venue, Verdict};
 use gpu_common::{Device, Error, Platform, Result};
 
 use super::protocol::{Reply, Request, Subject};
-use crate::Survey;
+use crate::SimulatedRun;
 
 /// Answers requests about `exercises`. It ends the process when standard input closes.
 pub fn serve(exercises: &[&dyn Exercise]) -> io::Result<()> {
@@ -98,7 +98,7 @@ impl Worker<'_> {
                     .estimate(&entries, &subject.case, &forecast)
                     .map(Reply::Estimated)
             }
-            Request::Survey {
+            Request::Simulate {
                 subject,
                 entry,
                 forecast,
@@ -106,7 +106,10 @@ impl Worker<'_> {
                 let estimation =
                     self.exercise(&subject)?
                         .estimate(&[entry], &subject.case, &forecast)?;
-                Ok(Reply::Surveyed(Survey::of(estimation, forecast.card)))
+                Ok(Reply::Simulated(SimulatedRun::of(
+                    estimation,
+                    forecast.card,
+                )))
             }
             Request::BreakDown {
                 subject,

@@ -54,7 +54,7 @@ impl Supervisor {
         };
 
         match &mut reply {
-            Reply::Card(_) | Reply::Estimated(_) | Reply::Surveyed(_) | Reply::BrokenDown(_) => {}
+            Reply::Card(_) | Reply::Estimated(_) | Reply::Simulated(_) | Reply::BrokenDown(_) => {}
             Reply::SetupError(reason) => return Err(Error::Setup(std::mem::take(reason))),
             Reply::Checked(verdict) => {
                 printed.insert_str(0, &verdict.printed);

@@ -6,10 +6,10 @@
 mod execution;
 mod memory;
 mod rule;
-mod run;
+mod whole_run;
 
 use gpu_common::Source;
-use grader::Survey;
+use grader::SimulatedRun;
 
 pub(crate) use self::rule::Advice;
 use self::rule::Evidence;
@@ -34,30 +34,30 @@ const RULES: [fn(&Evidence<'_>) -> Option<Advice>; 12] = [
 ];
 
 /// At least one piece of advice, the costliest first.
-pub(super) fn advise(survey: &Survey, source: &Source) -> Vec<Advice> {
-    let kernels = survey
+pub(super) fn advise(run: &SimulatedRun, source: &Source) -> Vec<Advice> {
+    let kernels = run
         .kernels
         .iter()
-        .filter_map(|kernel| Evidence::new(kernel, &survey.card, source));
+        .filter_map(|kernel| Evidence::new(kernel, &run.card, source));
     let mut found: Vec<Advice> = kernels
         .flat_map(|kernel| RULES.map(|rule| rule(&kernel)))
         .flatten()
         .collect();
     found.extend(
         [
-            run::launches(survey),
-            run::passes(survey),
-            run::copies(survey),
+            whole_run::launches(run),
+            whole_run::passes(run),
+            whole_run::copies(run),
         ]
         .into_iter()
         .flatten(),
     );
 
     let mut advice = merged(found);
-    advice.retain(|it| it.ms >= LEAST_SHARE * survey.ms);
+    advice.retain(|it| it.ms >= LEAST_SHARE * run.ms);
     advice.truncate(MOST_SHOWN);
-    if advice.is_empty() || run::is_near_the_floor(survey) {
-        return vec![run::bound(survey)];
+    if advice.is_empty() || whole_run::is_near_the_floor(run) {
+        return vec![whole_run::bound(run)];
     }
     advice
 }

@@ -2,7 +2,7 @@
 
 use gpu_common::model::{CardProfile, Demand, Term};
 use gpu_common::{Counters, LaunchProfile, Place, Source};
-use grader::KernelSurvey;
+use grader::SimulatedKernel;
 
 /// One thing that costs time.
 pub(crate) struct Advice {
@@ -29,7 +29,7 @@ impl Advice {
 /// What the rules know of one kernel.
 pub(super) struct Evidence<'a> {
     pub(super) name: &'a str,
-    pub(super) survey: &'a KernelSurvey,
+    pub(super) kernel: &'a SimulatedKernel,
     pub(super) counted: &'a LaunchProfile,
     pub(super) total: &'a Counters,
     /// Its longest launch, at full size.
@@ -40,17 +40,17 @@ pub(super) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub(super) fn new(
-        survey: &'a KernelSurvey,
+        kernel: &'a SimulatedKernel,
         card: &'a CardProfile,
         source: &'a Source,
     ) -> Option<Self> {
-        let counted = survey.counted.as_ref()?;
+        let counted = kernel.counted.as_ref()?;
         Some(Self {
             name: &counted.kernel,
-            survey,
+            kernel,
             counted,
             total: &counted.total,
-            launch: &survey.longest,
+            launch: &kernel.longest,
             card,
             source,
         })
@@ -60,7 +60,7 @@ impl<'a> Evidence<'a> {
     pub(super) fn ms(&self, terms: &[Term]) -> f64 {
         let times = terms
             .iter()
-            .map(|&term| self.survey.estimate.terms.ms(term));
+            .map(|&term| self.kernel.estimate.terms.ms(term));
         times.fold(0.0, f64::max)
     }
 

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::report::marked;
+use crate::report::with_tilde;
 
 /// One time.
 pub struct Bar<'a> {
@@ -26,7 +26,7 @@ pub fn bars(caption: &str, bars: &[Bar<'_>], is_estimated: bool) -> Markup {
             @for bar in bars {
                 span { (bar.label) }
                 span { span.bar.own[bar.is_own] style=(format!("width:{:.1}%", 100.0 * bar.ms / longest)) {} }
-                span.time { (marked(is_estimated, format!("{:.4} ms", bar.ms))) }
+                span.time { (with_tilde(is_estimated, format!("{:.4} ms", bar.ms))) }
             }
         }
     }

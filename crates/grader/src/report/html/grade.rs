@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::{Bar, Extent, HEAT_LEGEND, bars, figure, findings, heat_map, page, table};
 use crate::outcome::Listing;
-use crate::report::{Replay, Report, fraction, marked, tables};
+use crate::report::{Replay, Report, fraction, tables, with_tilde};
 use crate::{Examiner, Outcome, Row};
 
 /// The page for what `examiner` graded. It has pictures and source if the examiner illustrates.
@@ -17,7 +17,7 @@ pub fn grade_page(
 ) -> String {
     let report = Report::new(examiner.device_name(), examiner.seed, outcomes);
     let body = html! {
-        p.headline { (marked(report.is_estimated(), fraction(report.score, report.max_score))) }
+        p.headline { (with_tilde(report.is_estimated(), fraction(report.score, report.max_score))) }
         (basis(examiner, &report))
         @for group in outcomes.chunk_by(|a, b| a.layout == b.layout) {
             h2 { (group[0].layout.title) }

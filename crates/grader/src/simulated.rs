@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// A run as the simulator saw it. Times are estimates for the full size.
 #[derive(Serialize, Deserialize)]
-pub struct Survey {
+pub struct SimulatedRun {
     /// The card that they are estimates for.
     pub card: Box<CardProfile>,
     /// The whole run.
@@ -17,12 +17,12 @@ pub struct Survey {
     /// The counters come from an input that is the real one over this.
     pub divisor: usize,
     /// The kernels, fills and copies, in the order in which they first ran.
-    pub kernels: Vec<KernelSurvey>,
+    pub kernels: Vec<SimulatedKernel>,
 }
 
 /// All the launches of one kernel.
 #[derive(Serialize, Deserialize)]
-pub struct KernelSurvey {
+pub struct SimulatedKernel {
     /// Their number, their time and its terms.
     pub estimate: KernelEstimate,
     /// The launch that takes longest.
@@ -31,7 +31,7 @@ pub struct KernelSurvey {
     pub counted: Option<LaunchProfile>,
 }
 
-impl Survey {
+impl SimulatedRun {
     /// Sums one entry's launches by kernel, since there may be too many of them to send.
     pub(crate) fn of(mut estimation: Estimation, card: CardProfile) -> Result<Self, String> {
         let estimate = match estimation.entries.pop() {
@@ -49,7 +49,7 @@ impl Survey {
                 .profiles
                 .iter()
                 .filter(|it| it.kernel == summed.name);
-            Some(KernelSurvey {
+            Some(SimulatedKernel {
                 longest: launches
                     .max_by(|a, b| a.ms.total_cmp(&b.ms))?
                     .demand

@@ -1,7 +1,7 @@
 //! Faults of a whole run, which no one kernel shows.
 
 use gpu_common::model::{KernelEstimate, Term};
-use grader::Survey;
+use grader::SimulatedRun;
 
 use super::rule::Advice;
 use crate::figures::count;
@@ -10,8 +10,8 @@ use crate::figures::count;
 const NEAR_THE_FLOOR: f64 = 1.35;
 const MANY_LAUNCHES: f64 = 8.0;
 
-pub(super) fn launches(survey: &Survey) -> Option<Advice> {
-    let (launches, costs) = (kernel_launches(survey), &survey.card.launch);
+pub(super) fn launches(run: &SimulatedRun) -> Option<Advice> {
+    let (launches, costs) = (kernel_launches(run), &run.card.launch);
     let each_ns = costs.host_ns.max(costs.gap_ns);
     (launches >= MANY_LAUNCHES).then(|| Advice {
         kind: "launches",
@@ -22,27 +22,27 @@ pub(super) fn launches(survey: &Survey) -> Option<Advice> {
     })
 }
 
-pub(super) fn passes(survey: &Survey) -> Option<Advice> {
+pub(super) fn passes(run: &SimulatedRun) -> Option<Advice> {
     // What a kernel with one launch asks of L2 is its blocks' rereading, which is no further pass.
     let moving = |kernel: &KernelEstimate| match kernel.launches > 1.0 {
         true => kernel.terms.ms(Term::Dram).max(kernel.terms.ms(Term::L2)),
         false => kernel.terms.ms(Term::Dram),
     };
-    let moving: f64 = survey.kernels.iter().map(|it| moving(&it.estimate)).sum();
-    let times = moving / survey.floor_ms;
-    (kernel_launches(survey) > 1.0 && times.is_finite() && times >= 1.8).then(|| Advice {
+    let moving: f64 = run.kernels.iter().map(|it| moving(&it.estimate)).sum();
+    let times = moving / run.floor_ms;
+    (kernel_launches(run) > 1.0 && times.is_finite() && times >= 1.8).then(|| Advice {
         kind: "passes",
         message: format!("Launch after launch goes back to global memory, which takes about {times:.0} times as long as moving the data once."),
         remedy: "Load a piece once, take it through several steps in shared memory or registers, and store it once.",
         places: Vec::new(),
-        ms: moving - survey.floor_ms,
+        ms: moving - run.floor_ms,
     })
 }
 
-pub(super) fn copies(survey: &Survey) -> Option<Advice> {
-    let copies = survey.kernels.iter().filter(|it| it.counted.is_none());
+pub(super) fn copies(run: &SimulatedRun) -> Option<Advice> {
+    let copies = run.kernels.iter().filter(|it| it.counted.is_none());
     let ms: f64 = copies.map(|it| it.estimate.ms).sum();
-    (ms > survey.ms / 4.0).then(|| Advice {
+    (ms > run.ms / 4.0).then(|| Advice {
         kind: "copies",
         message: "Much of the time goes on copies and fills, outside any kernel.".to_owned(),
         remedy: "Keep data on the device, copy back only what the host needs, and clear only what is read before it is written.",
@@ -51,19 +51,19 @@ pub(super) fn copies(survey: &Survey) -> Option<Advice> {
     })
 }
 
-pub(super) fn is_near_the_floor(survey: &Survey) -> bool {
-    survey.ms <= NEAR_THE_FLOOR * survey.floor_ms
+pub(super) fn is_near_the_floor(run: &SimulatedRun) -> bool {
+    run.ms <= NEAR_THE_FLOOR * run.floor_ms
 }
 
 /// What to say when there is no fault to name.
-pub(super) fn bound(survey: &Survey) -> Advice {
-    let longest = survey
+pub(super) fn bound(run: &SimulatedRun) -> Advice {
+    let longest = run
         .kernels
         .iter()
         .map(|it| &it.estimate)
         .max_by(|a, b| a.ms.total_cmp(&b.ms));
     let (kind, message, remedy) = match longest {
-        _ if is_near_the_floor(survey) => (
+        _ if is_near_the_floor(run) => (
             "floor",
             "Moving the data: the run takes little more than the memory needs to move it once."
                 .to_owned(),
@@ -93,7 +93,7 @@ pub(super) fn bound(survey: &Survey) -> Advice {
     }
 }
 
-fn kernel_launches(survey: &Survey) -> f64 {
-    let kernels = survey.kernels.iter().filter(|it| it.counted.is_some());
+fn kernel_launches(run: &SimulatedRun) -> f64 {
+    let kernels = run.kernels.iter().filter(|it| it.counted.is_some());
     kernels.map(|it| it.estimate.launches).sum()
 }
