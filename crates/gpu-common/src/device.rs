@@ -5,9 +5,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use bytemuck::Pod;
+use cuda_runtime::Stream;
 
-use crate::backend::{Backend, Stream};
-use crate::host::HostLog;
+use crate::backend::Backend;
+use crate::host_log::HostLog;
 use crate::memory::same_length;
 use crate::model::Coverage;
 use crate::stopwatch::Stopwatch;
@@ -81,14 +82,14 @@ impl Device {
     /// Copies from the host, after all queued work.
     pub fn write<T: Pod>(&self, to: Slice<T>, data: &[T]) -> Result<()> {
         same_length(to.len(), data.len())?;
-        self.backend.write(to.address, bytemuck::cast_slice(data))
+        self.backend.write(to.address(), bytemuck::cast_slice(data))
     }
 
     /// Copies to the host, after all queued work.
     pub fn read<T: Pod>(&self, from: Slice<T>) -> Result<Vec<T>> {
         let mut data = bytemuck::zeroed_vec(from.len());
         self.backend
-            .read(from.address, bytemuck::cast_slice_mut(&mut data))?;
+            .read(from.address(), bytemuck::cast_slice_mut(&mut data))?;
         Ok(data)
     }
 
@@ -107,7 +108,7 @@ impl Device {
     pub fn copy<T>(&self, to: Slice<T>, from: Slice<T>) -> Result<()> {
         same_length(to.len(), from.len())?;
         self.backend
-            .copy(to.address, from.cast(), Stream::default())
+            .copy(to.address(), from.cast(), Stream::default())
     }
 
     /// Fills memory with [`POISON`](crate::POISON), and makes it count as never written.

@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use bytemuck::Pod;
+use cuda_runtime::Stream;
 
-use crate::backend::{Backend, Stream};
+use crate::backend::Backend;
 use crate::memory::same_length;
 use crate::stopwatch::FIRST_FREE_EVENT;
 use crate::{Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice};
@@ -99,21 +100,21 @@ impl<'a> Launcher<'a> {
     /// Queues a copy within the device.
     pub fn copy<T>(&self, to: Slice<T>, from: Slice<T>) -> Result<()> {
         same_length(to.len(), from.len())?;
-        self.backend().copy(to.address, from.cast(), self.stream)
+        self.backend().copy(to.address(), from.cast(), self.stream)
     }
 
     /// Queues a copy from the host.
     pub fn upload<T>(&self, to: Slice<T>, from: &HostSlice<T>) -> Result<()> {
         same_length(to.len(), from.len())?;
         self.backend()
-            .upload(to.address, &from.block, from.byte_range(), self.stream)
+            .upload(to.address(), &from.block, from.byte_range(), self.stream)
     }
 
     /// Queues a copy to the host.
     pub fn download<T>(&self, to: &HostSlice<T>, from: Slice<T>) -> Result<()> {
         same_length(to.len(), from.len())?;
         self.backend()
-            .download(from.address, &to.block, to.byte_range(), self.stream)
+            .download(from.address(), &to.block, to.byte_range(), self.stream)
     }
 
     /// Waits for all queued work, then copies from the host.

@@ -17,33 +17,32 @@
 //! # Ok::<(), gpu_common::Error>(())
 //! ```
 
-mod argument;
 mod backend;
 mod device;
 mod host;
-mod kernel;
+mod host_log;
 mod launcher;
 mod memory;
 mod module;
 mod platform;
 mod scratch;
-mod shape;
 mod stopwatch;
 
-pub use argument::{Argument, ArgumentKind, ByValue};
-pub use backend::{Event, Properties, Simulation, Surveyed};
+pub use backend::{Simulation, Surveyed};
 pub use cuda_compile::{
     Compiler, CompilerChoice, Files, Folder, KernelUsage, MAX_FILE_BYTES, Nvrtc, PUBLIC_HEADERS,
     Source, Target, cache_folder, compile, is_source_file, prebuild,
 };
+pub use cuda_runtime::{
+    Argument, ArgumentKind, ByValue, Call, Dim3, Event, HostMemory, HostRun, POISON, Properties,
+    Shape, Slice,
+};
 pub use device::Device;
 pub use diagnostic::{Diagnostic, Error, Kind, Place, Result, Severity, atomic, text};
-pub use host::{Call, HostRun};
 pub use launcher::Launcher;
-pub use memory::{Buffer, HostBuffer, HostMemory, HostSlice, POISON, Slice};
+pub use memory::{Buffer, HostBuffer, HostSlice};
 pub use module::Module;
 pub use platform::Platform;
-pub use shape::{Dim3, Shape};
 pub use simt::model;
 pub use simt::occupancy;
 pub use simt::{Card, Counters, LaunchProfile};

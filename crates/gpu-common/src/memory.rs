@@ -5,13 +5,10 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use bytemuck::Pod;
+use cuda_runtime::HostBlock;
 
-use crate::backend::{Backend, HostBlock};
-use crate::{Device, Error, Result};
-
-/// The byte that fills memory nobody has written. Four of them read as the `int` -16,843,010 or the
-/// `float` -1.7e38, neither of which is a likely answer.
-pub const POISON: u8 = 0xfe;
+use crate::backend::Backend;
+use crate::{Device, Error, HostMemory, Result, Slice};
 
 /// An array in device memory, freed when dropped. `*buffer` is its [`Slice`].
 pub struct Buffer<T> {
@@ -69,78 +66,10 @@ impl<T> Deref for Buffer<T> {
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if self.slice.address != 0 {
-            self.backend.free(self.slice.address);
+        if self.slice.address() != 0 {
+            self.backend.free(self.slice.address());
         }
     }
-}
-
-/// A device pointer with a length. Like a pointer in CUDA, it does not keep its buffer alive.
-#[derive(Debug)]
-pub struct Slice<T> {
-    pub(crate) address: u64,
-    len: usize,
-    element: PhantomData<T>,
-}
-
-impl<T> Slice<T> {
-    pub(crate) fn from_raw(address: u64, len: usize) -> Self {
-        Self {
-            address,
-            len,
-            element: PhantomData,
-        }
-    }
-
-    /// The address of its first element, to put in a struct.
-    pub fn address(self) -> u64 {
-        self.address
-    }
-
-    /// How many elements it has.
-    pub fn len(self) -> usize {
-        self.len
-    }
-
-    /// Whether it has no elements.
-    pub fn is_empty(self) -> bool {
-        self.len == 0
-    }
-
-    /// The elements in `range`, as far as it has them.
-    pub fn slice(self, range: Range<usize>) -> Self {
-        let range = clamp(range, self.len);
-        Self::from_raw(
-            self.address + (range.start * size_of::<T>()) as u64,
-            range.len(),
-        )
-    }
-
-    /// The same memory, as elements of another type.
-    pub fn cast<U>(self) -> Slice<U> {
-        Slice::from_raw(self.address, self.bytes() as usize / size_of::<U>())
-    }
-
-    pub(crate) fn bytes(self) -> u64 {
-        (self.len * size_of::<T>()) as u64
-    }
-}
-
-impl<T> Clone for Slice<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Slice<T> {}
-
-/// The two kinds of host memory that a copy can start from or end in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HostMemory {
-    /// Ordinary memory. The driver moves it through a pinned buffer of its own, piece by piece.
-    Pageable,
-    /// Memory locked in place, which the card can reach by itself while the host does other work.
-    Pinned,
 }
 
 /// An array in host memory, for copies that run on a stream.
@@ -206,7 +135,8 @@ impl<T> HostSlice<T> {
 
     /// The elements in `range`, as far as it has them.
     pub fn slice(&self, range: Range<usize>) -> Self {
-        let range = clamp(range, self.len());
+        let end = range.end.min(self.len());
+        let range = range.start.min(end)..end;
         let range = self.range.start + range.start..self.range.start + range.end;
         Self {
             block: Rc::clone(&self.block),
@@ -218,11 +148,6 @@ impl<T> HostSlice<T> {
     pub(crate) fn byte_range(&self) -> Range<usize> {
         self.range.start * size_of::<T>()..self.range.end * size_of::<T>()
     }
-}
-
-fn clamp(range: Range<usize>, len: usize) -> Range<usize> {
-    let end = range.end.min(len);
-    range.start.min(end)..end
 }
 
 pub(crate) fn same_length(to: usize, from: usize) -> Result<()> {

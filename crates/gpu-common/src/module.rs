@@ -4,10 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use cuda_compile::{INSTANCE, host};
+use cuda_runtime::{HostProgram, Kernel, Stream};
 
-use crate::backend::{Code, Stream};
-use crate::host::HostProgram;
-use crate::kernel::Kernel;
+use crate::backend::Code;
 use crate::scratch::Pool;
 use crate::{
     Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, compile,

@@ -3,9 +3,10 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
+use cuda_runtime::Stream;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Backend, Stream};
+use crate::backend::Backend;
 use crate::launcher::MAX_HANDLES;
 use crate::{Buffer, Device, Event, Module, Result, Shape, Source, Target};
 

@@ -8,66 +8,22 @@ mod simulator;
 mod surveying;
 mod translate;
 
-use std::cell::{RefCell, RefMut};
-use std::ops::{DerefMut, Range};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cuda_runtime::{HostBlock, Stream};
+
 use crate::model::Coverage;
 use crate::{
-    Argument, Card, Diagnostic, Error, HostMemory, LaunchProfile, Result, Shape, Slice, Source,
-    Target,
+    Argument, Diagnostic, Error, Event, HostMemory, LaunchProfile, Properties, Result, Shape,
+    Slice, Source, Target,
 };
 
 pub(crate) use card::Gpu;
 pub use simulation::Simulation;
 pub(crate) use simulator::Simulator;
 pub use surveying::Surveyed;
-
-/// What launch code may know about the device.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Properties {
-    /// Such as `NVIDIA H100 80GB HBM3`, or `simulator`.
-    pub name: String,
-    /// The compute capability: 90 for 9.0.
-    pub capability: u32,
-    /// How many streaming multiprocessors it has.
-    pub multiprocessors: u32,
-    /// The most shared memory that a block can have, static and dynamic together.
-    pub shared_bytes_per_block: u64,
-    /// The size of device memory.
-    pub memory_bytes: u64,
-    /// The size of the L2 cache.
-    pub l2_bytes: u64,
-    /// The peak speed of device memory in bytes a second, from its clock and its bus width.
-    pub peak_bandwidth: Option<f64>,
-    /// The card that it is, or that it stands for.
-    pub card: Card,
-}
-
-impl Properties {
-    fn new(name: String, card: Card, memory_bytes: u64) -> Self {
-        Self {
-            name,
-            capability: card.capability,
-            multiprocessors: card.multiprocessors,
-            shared_bytes_per_block: card.shared_bytes_per_block().into(),
-            memory_bytes,
-            l2_bytes: card.l2_bytes,
-            peak_bandwidth: card.peak_bandwidth(),
-            card,
-        }
-    }
-}
-
-/// A queue of work. The default stream waits for all others, and they wait for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Stream(pub(crate) usize);
-
-/// A point in a stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Event(pub(crate) usize);
 
 pub(crate) trait Backend {
     fn properties(&self) -> &Properties;
@@ -137,26 +93,13 @@ pub(crate) trait Code {
     fn reset_variables(&self) -> Result<()>;
 }
 
-/// Host memory of either kind, which stays at one address.
-pub(crate) struct HostBlock(RefCell<Box<dyn DerefMut<Target = [u8]>>>);
-
-impl HostBlock {
-    pub(crate) fn new(memory: impl DerefMut<Target = [u8]> + 'static) -> Self {
-        Self(RefCell::new(Box::new(memory)))
-    }
-
-    fn pageable(bytes: usize) -> Result<Self> {
-        let mut memory = Vec::new();
-        memory
-            .try_reserve_exact(bytes)
-            .map_err(|_| host_memory_error(bytes))?;
-        memory.resize(bytes, crate::POISON);
-        Ok(Self::new(memory))
-    }
-
-    pub(crate) fn bytes(&self) -> RefMut<'_, [u8]> {
-        RefMut::map(self.0.borrow_mut(), |memory| &mut ***memory)
-    }
+fn pageable(bytes: usize) -> Result<HostBlock> {
+    let mut memory = Vec::new();
+    memory
+        .try_reserve_exact(bytes)
+        .map_err(|_| host_memory_error(bytes))?;
+    memory.resize(bytes, crate::POISON);
+    Ok(HostBlock::new(memory))
 }
 
 fn host_memory_error(bytes: usize) -> Error {

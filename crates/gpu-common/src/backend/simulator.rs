@@ -6,15 +6,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cuda_runtime::{HostBlock, Stream};
 use simt::model::{CardProfile, Coverage, Demand};
 use simt::{Machine, MemoryError};
 
 use super::surveying::{Queued, Surveyed, Surveying};
 use super::translate::{diagnostic, launch_error, memory_error};
-use super::{Backend, Code, Event, HostBlock, Properties, Stream};
+use super::{Backend, Code};
 use crate::{
-    Argument, Card, CompilerChoice, Diagnostic, HostMemory, LaunchProfile, POISON, Result, Shape,
-    Simulation, Slice, Source, Target,
+    Argument, Card, CompilerChoice, Diagnostic, Event, HostMemory, LaunchProfile, POISON,
+    Properties, Result, Shape, Simulation, Slice, Source, Target,
 };
 
 const MEMORY_BYTES: u64 = 2 << 30;
@@ -51,6 +52,8 @@ impl Simulator {
             instruction_budget: simulation.instruction_budget,
             memory_limit: MEMORY_BYTES,
         });
+        let mut properties = Properties::new("simulator".to_owned(), card, MEMORY_BYTES);
+        properties.peak_bandwidth = None;
         Self {
             state: Rc::new(RefCell::new(State {
                 machine,
@@ -63,10 +66,7 @@ impl Simulator {
             } else {
                 Target::Debug(card.capability)
             },
-            properties: Properties {
-                peak_bandwidth: None,
-                ..Properties::new("simulator".to_owned(), card, MEMORY_BYTES)
-            },
+            properties,
         }
     }
 
@@ -129,15 +129,15 @@ impl Backend for Simulator {
     }
 
     fn allocate_host(&self, bytes: usize, _: HostMemory) -> Result<HostBlock> {
-        HostBlock::pageable(bytes)
+        super::pageable(bytes)
     }
 
     fn poison(&self, memory: Slice<u8>) -> Result<()> {
-        self.memory(|machine| machine.poison(memory.address, memory.bytes(), POISON))
+        self.memory(|machine| machine.poison(memory.address(), memory.bytes(), POISON))
     }
 
     fn judge_output(&self, memory: Slice<u8>) -> Result<()> {
-        self.memory(|machine| machine.judge_output(memory.address, memory.bytes()))
+        self.memory(|machine| machine.judge_output(memory.address(), memory.bytes()))
     }
 
     fn write(&self, to: u64, data: &[u8]) -> Result<()> {
@@ -152,12 +152,12 @@ impl Backend for Simulator {
 
     fn fill(&self, memory: Slice<u8>, byte: u8, _: Stream) -> Result<()> {
         self.note(|| Demand::fill(memory.bytes()));
-        self.memory(|machine| machine.fill(memory.address, memory.bytes(), byte))
+        self.memory(|machine| machine.fill(memory.address(), memory.bytes(), byte))
     }
 
     fn copy(&self, to: u64, from: Slice<u8>, _: Stream) -> Result<()> {
         self.note(|| Demand::copy(from.bytes()));
-        self.memory(|machine| machine.copy(to, from.address, from.bytes()))
+        self.memory(|machine| machine.copy(to, from.address(), from.bytes()))
     }
 
     fn upload(&self, to: u64, from: &HostBlock, range: Range<usize>, _: Stream) -> Result<()> {

@@ -25,7 +25,7 @@ fn launches_are_the_compilers_own() {
 #[test]
 fn the_runtime_is_answered() {
     let printed = assert_adds(include_str!("runtime.cu"), 111);
-    assert_eq!(printed, "simulator 7.5 has 4 SMs\nno error\n");
+    assert_eq!(printed, "simulator 9.0 has 132 SMs\nno error\n");
 }
 
 #[test]

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ffi::{CString, c_void};
 use std::rc::Rc;
 
+use cuda_runtime::Stream;
 use cudarc::driver::{result as cuda, sys};
 
 use super::driver::{Context, Explain};
-use crate::backend::{Code, Stream};
+use crate::backend::Code;
 use crate::{Argument, Card, Error, Result, Shape, Slice};
 
 pub(super) struct Loaded {
@@ -51,7 +52,7 @@ impl Loaded {
             };
             let mut initial = vec![0_u8; memory.len()];
             // SAFETY: the call writes `initial.len()` bytes before it returns.
-            unsafe { cuda::memcpy_dtoh_sync(&mut initial, memory.address) }.explain()?;
+            unsafe { cuda::memcpy_dtoh_sync(&mut initial, memory.address()) }.explain()?;
             loaded.variables.push((memory, initial));
         }
         Ok(loaded)
@@ -106,7 +107,7 @@ impl Code for Loaded {
     fn reset_variables(&self) -> Result<()> {
         self.variables.iter().try_for_each(|(memory, initial)| {
             // SAFETY: the call reads `initial.len()` bytes before it returns.
-            unsafe { cuda::memcpy_htod_sync(memory.address, initial) }.explain()
+            unsafe { cuda::memcpy_htod_sync(memory.address(), initial) }.explain()
         })
     }
 }

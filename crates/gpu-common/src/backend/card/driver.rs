@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use cuda_runtime::Stream;
 use cudarc::driver::sys::{CUdevice_attribute as Attribute, CUresult as Code};
 use cudarc::driver::{CudaContext, DriverError, result as cuda, sys};
 
-use crate::backend::Stream;
 use crate::occupancy::Sm;
 use crate::{Card, Error, Event, Properties, Result};
 

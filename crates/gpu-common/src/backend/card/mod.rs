@@ -15,12 +15,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use cuda_runtime::{HostBlock, Stream};
 use cudarc::driver::{result as cuda, sys};
 
 use self::driver::{Context, Explain};
 use self::guards::Guards;
-use super::{Backend, Code, Event, HostBlock, Properties, Stream};
-use crate::{Diagnostic, Error, HostMemory, LaunchProfile, POISON, Result, Slice, Source, Target};
+use super::{Backend, Code};
+use crate::{
+    Diagnostic, Error, Event, HostMemory, LaunchProfile, POISON, Properties, Result, Slice, Source,
+    Target,
+};
 
 pub(crate) struct Gpu {
     context: Rc<Context>,
@@ -83,7 +87,7 @@ impl Backend for Gpu {
 
     fn allocate_host(&self, bytes: usize, memory: HostMemory) -> Result<HostBlock> {
         match memory {
-            HostMemory::Pageable => HostBlock::pageable(bytes),
+            HostMemory::Pageable => super::pageable(bytes),
             HostMemory::Pinned => pinned::Pinned::new(&self.context, bytes).map(HostBlock::new),
         }
     }
@@ -109,13 +113,13 @@ impl Backend for Gpu {
     fn fill(&self, memory: Slice<u8>, byte: u8, stream: Stream) -> Result<()> {
         let stream = self.context.stream(stream)?;
         // SAFETY: the stream is live.
-        unsafe { cuda::memset_d8_async(memory.address, byte, memory.len(), stream) }.explain()
+        unsafe { cuda::memset_d8_async(memory.address(), byte, memory.len(), stream) }.explain()
     }
 
     fn copy(&self, to: u64, from: Slice<u8>, stream: Stream) -> Result<()> {
         let stream = self.context.stream(stream)?;
         // SAFETY: the stream is live.
-        unsafe { cuda::memcpy_dtod_async(to, from.address, from.len(), stream) }.explain()
+        unsafe { cuda::memcpy_dtod_async(to, from.address(), from.len(), stream) }.explain()
     }
 
     fn upload(&self, to: u64, from: &HostBlock, range: Range<usize>, stream: Stream) -> Result<()> {

@@ -1,8 +1,7 @@
 //! The streams and events that a host function has made, by the handles that it knows them by.
 
-use super::mistake::{Checked, Mistake};
-use crate::Event;
-use crate::backend::Stream;
+use crate::mistake::{Checked, Mistake};
+use crate::{Event, Stream};
 
 /// CUDA's names for default streams are 0, 1 and 2.
 const DEFAULT_STREAMS: u64 = 3;
@@ -12,7 +11,7 @@ const FIRST_STREAM: u64 = 0x5700_0000;
 const FIRST_EVENT: u64 = 0xe700_0000;
 
 #[derive(Default)]
-pub(super) struct Handles {
+pub(crate) struct Handles {
     /// `None` once destroyed.
     streams: Vec<Option<Stream>>,
     /// Each with whether it has been recorded.
@@ -20,17 +19,17 @@ pub(super) struct Handles {
 }
 
 impl Handles {
-    pub(super) fn add_stream(&mut self, stream: Stream) -> u64 {
+    pub(crate) fn add_stream(&mut self, stream: Stream) -> u64 {
         self.streams.push(Some(stream));
         FIRST_STREAM + self.streams.len() as u64 - 1
     }
 
-    pub(super) fn add_event(&mut self, event: Event) -> u64 {
+    pub(crate) fn add_event(&mut self, event: Event) -> u64 {
         self.events.push(Some((event, false)));
         FIRST_EVENT + self.events.len() as u64 - 1
     }
 
-    pub(super) fn stream(&mut self, handle: u64) -> Checked<Stream> {
+    pub(crate) fn stream(&mut self, handle: u64) -> Checked<Stream> {
         if handle < DEFAULT_STREAMS {
             return Ok(Stream::default());
         }
@@ -38,23 +37,23 @@ impl Handles {
     }
 
     /// The event, which from now on counts as recorded.
-    pub(super) fn record(&mut self, handle: u64) -> Checked<Option<Event>> {
+    pub(crate) fn record(&mut self, handle: u64) -> Checked<Option<Event>> {
         let slot = self.event_slot(handle)?;
         *slot = slot.map(|(event, _)| (event, true));
         self.recorded(handle)
     }
 
     /// The event, unless it has never been recorded.
-    pub(super) fn recorded(&mut self, handle: u64) -> Checked<Option<Event>> {
+    pub(crate) fn recorded(&mut self, handle: u64) -> Checked<Option<Event>> {
         let slot = *self.event_slot(handle)?;
         Ok(slot.and_then(|(event, is_recorded)| is_recorded.then_some(event)))
     }
 
-    pub(super) fn destroy_stream(&mut self, handle: u64) -> Checked {
+    pub(crate) fn destroy_stream(&mut self, handle: u64) -> Checked {
         self.stream_slot(handle).map(|slot| *slot = None)
     }
 
-    pub(super) fn destroy_event(&mut self, handle: u64) -> Checked {
+    pub(crate) fn destroy_event(&mut self, handle: u64) -> Checked {
         self.event_slot(handle).map(|slot| *slot = None)
     }
 

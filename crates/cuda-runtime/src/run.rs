@@ -7,18 +7,18 @@
 use std::cell::RefMut;
 
 use cuda_compile::host::Signature;
-use diagnostic::Kind;
+use diagnostic::{Error, Kind, Result, text};
 use simt::{HostAccess, HostStep, HostThread, LaunchError};
 
-use super::allocate::Allocator;
-use super::call::{Call, Passed};
-use super::command::{Command, HostRange};
-use super::handles::Handles;
-use super::launch::Launches;
-use super::memory::{Memory, Origin};
-use super::mistake::{Checked, Failure, Mistake, Site};
-use super::program::{HostProgram, INSTRUCTION_BUDGET};
-use crate::{Error, HostMemory, Module, Result, Slice, text};
+use crate::allocate::Allocator;
+use crate::call::{Call, Passed};
+use crate::command::Command;
+use crate::handles::Handles;
+use crate::launch::Launches;
+use crate::memory::{Memory, Origin};
+use crate::mistake::{Checked, Failure, Mistake, Site};
+use crate::program::{HostProgram, INSTRUCTION_BUDGET};
+use crate::{Device, HostMemory, HostRange, Slice};
 
 /// The most commands that are queued before they are issued.
 const MAX_QUEUED: usize = 4096;
@@ -26,26 +26,26 @@ const MAX_QUEUED: usize = 4096;
 /// A call that has begun, and has not yet given the device anything to do.
 #[must_use = "nothing runs on the device until the call is finished"]
 pub struct HostRun<'a> {
-    pub(super) module: &'a Module,
-    pub(super) program: &'a HostProgram,
-    pub(super) thread: RefMut<'a, HostThread>,
-    pub(super) call: Call,
-    pub(super) memory: Memory<'a>,
-    pub(super) allocator: Allocator,
-    pub(super) handles: Handles,
-    pub(super) launches: Launches<'a>,
-    pub(super) queue: Vec<Command<'a>>,
+    pub(crate) device: &'a dyn Device,
+    pub(crate) program: &'a HostProgram,
+    pub(crate) thread: RefMut<'a, HostThread>,
+    pub(crate) call: Call,
+    pub(crate) memory: Memory<'a>,
+    pub(crate) allocator: Allocator,
+    pub(crate) handles: Handles,
+    pub(crate) launches: Launches<'a>,
+    pub(crate) queue: Vec<Command<'a>>,
     /// The line of the runtime call that is being answered.
-    pub(super) site: Site,
+    pub(crate) site: Site,
     /// What the function has returned.
-    pub(super) result: Vec<u8>,
+    pub(crate) result: Vec<u8>,
     /// The arrays of [`Call::with_host_output`], each with its place on the device.
-    pub(super) outputs: Vec<(HostRange, Slice<u8>)>,
+    pub(crate) outputs: Vec<(HostRange, Slice<u8>)>,
     next: Next<'a>,
 }
 
 /// How a call of the runtime is answered.
-pub(super) enum Reply<'a> {
+pub(crate) enum Reply<'a> {
     Now(u64),
     /// With what this gives, once everything in the queue is done.
     WhenIdle(Sequel<'a>),
@@ -54,10 +54,10 @@ pub(super) enum Reply<'a> {
 type Sequel<'a> = Box<dyn FnOnce(&mut HostRun<'a>) -> Checked<u64> + 'a>;
 
 /// The value of `cudaSuccess`.
-pub(super) const SUCCESS: u64 = 0;
+pub(crate) const SUCCESS: u64 = 0;
 
 impl<'a> Reply<'a> {
-    pub(super) fn when_idle(sequel: impl FnOnce(&mut HostRun<'a>) -> Checked<u64> + 'a) -> Self {
+    pub(crate) fn when_idle(sequel: impl FnOnce(&mut HostRun<'a>) -> Checked<u64> + 'a) -> Self {
         Self::WhenIdle(Box::new(sequel))
     }
 }
@@ -70,14 +70,15 @@ enum Next<'a> {
 }
 
 impl<'a> HostRun<'a> {
-    pub(crate) fn start(module: &'a Module, program: &'a HostProgram, call: Call) -> Result<Self> {
+    /// Runs the function up to its first wait for the device.
+    pub fn start(device: &'a dyn Device, program: &'a HostProgram, call: Call) -> Result<Self> {
         let busy = |_| Error::Setup("a host function's last call is not finished".to_owned());
         let mut run = Self {
-            module,
+            device,
             program,
             thread: program.thread.try_borrow_mut().map_err(busy)?,
             call,
-            memory: Memory::new(&module.device, &program.blocks),
+            memory: Memory::new(device, &program.blocks),
             allocator: Allocator::default(),
             handles: Handles::default(),
             launches: Launches::default(),
@@ -102,20 +103,18 @@ impl<'a> HostRun<'a> {
 
     /// Runs the rest of the function. Like launch code, it may leave work queued on the device.
     pub fn finish(mut self) -> Result<()> {
-        let (module, device) = (self.module, &self.module.device);
+        let device = self.device;
         loop {
             if !self.queue.is_empty() {
-                device.stopwatch.resume_events(device)?;
+                device.start_clock()?;
             }
             self.queue
                 .iter()
-                .try_for_each(|command| command.issue(module))?;
+                .try_for_each(|command| device.issue(command))?;
             if matches!(self.next, Next::Nothing) {
                 return Ok(());
             }
-            device.stopwatch.pause_events(&*device.backend)?;
-            device.synchronize()?;
-            device.stopwatch.exclude(&*device.backend, || {
+            device.off_the_clock(&mut || {
                 self.queue.clear();
                 self.run_while_idle()
             })?;
@@ -141,9 +140,9 @@ impl<'a> HostRun<'a> {
             false => HostMemory::Pageable,
         });
         let copy = self.memory.add_on_host(name, array.bytes(), origin, None)?;
-        let backend = &self.module.device.backend;
+        let device = self.device;
         match copy.whole() {
-            Some(range) if is_input => range.with_bytes(|to| backend.read(array.address, to))?,
+            Some(range) if is_input => range.with_bytes(|to| device.read(array.address, to))?,
             range => self.outputs.extend(range.map(|range| (range, array))),
         }
         Ok(copy.start.to_le_bytes().to_vec())
@@ -195,7 +194,7 @@ impl<'a> HostRun<'a> {
 
     /// Puts the results where the caller wants them, and gives back the host's memory.
     fn wrap_up(&mut self) -> Result<()> {
-        let device = &self.module.device;
+        let device = self.device;
         for (from, to) in self.outputs.drain(..) {
             from.with_bytes(|bytes| device.write(to, bytes))?;
         }
@@ -234,11 +233,9 @@ impl<'a> HostRun<'a> {
     }
 
     fn collect_output(&mut self) {
-        let (printed, device) = (self.thread.take_output(), &self.module.device);
+        let printed = self.thread.take_output();
         if !printed.is_empty() {
-            // What kernels have printed so far comes first.
-            let mut log = device.host_log.borrow_mut();
-            log.print(&(device.backend.take_output() + &printed));
+            self.device.print(&printed);
         }
     }
 
@@ -272,11 +269,8 @@ impl<'a> HostRun<'a> {
         failure.at(&self.site, &self.program.source)
     }
 
-    pub(super) fn warn(&self, mistake: Mistake, site: &Site) {
-        let warning = mistake.warning_at(site, &self.program.source);
-        let warnings = &mut self.module.device.host_log.borrow_mut().warnings;
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+    pub(crate) fn warn(&self, mistake: Mistake, site: &Site) {
+        self.device
+            .warn(mistake.warning_at(site, &self.program.source));
     }
 }

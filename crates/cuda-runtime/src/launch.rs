@@ -1,14 +1,15 @@
 //! `kernel<<<grid, block, shared, stream>>>(arguments)`, which the compiler splits into two calls.
 
+use diagnostic::{Kind, text};
 use simt::HostCall;
 
-use super::api::word;
-use super::command::{Bytes, Command};
-use super::memory::Origin;
-use super::mistake::{Checked, Mistake};
-use super::run::{HostRun, SUCCESS};
+use crate::api::word;
+use crate::command::{Bytes, Command};
 use crate::kernel::Kernel;
-use crate::{Dim3, HostMemory, Kind, Shape, text};
+use crate::memory::Origin;
+use crate::mistake::{Checked, Mistake};
+use crate::run::{HostRun, SUCCESS};
+use crate::{Dim3, HostMemory, Shape};
 
 /// The most launches in one call.
 const MAX_LAUNCHES: u64 = 200_000;
@@ -17,7 +18,7 @@ const MAX_LAUNCHES: u64 = 200_000;
 const INSTRUCTIONS_A_LAUNCH: u64 = 1000;
 
 #[derive(Default)]
-pub(super) struct Launches<'a> {
+pub(crate) struct Launches<'a> {
     /// Those that await their arguments, each with the address of the buffer for them. Working out
     /// an argument may take a launch of its own.
     configured: Vec<(&'a Kernel, Shape, u64)>,
@@ -28,7 +29,7 @@ pub(super) struct Launches<'a> {
 
 impl<'a> HostRun<'a> {
     /// Checks the shape, and gives the address at which to store the arguments.
-    pub(super) fn configure_launch(
+    pub(crate) fn configure_launch(
         &mut self,
         kernel: u64,
         [grid, block]: [&[u8]; 2],
@@ -36,7 +37,7 @@ impl<'a> HostRun<'a> {
     ) -> Checked<u64> {
         let kernel = self.kernel_at(kernel)?;
         let shape = Shape::new(dim3(grid), dim3(block)).with_shared(shared_bytes);
-        kernel.check_shape(&shape, self.module.device.properties())?;
+        kernel.check_shape(&shape, self.device.properties())?;
 
         let len = kernel
             .parameters
@@ -52,13 +53,13 @@ impl<'a> HostRun<'a> {
     }
 
     /// Clang begins a launch by setting its configuration aside, for the kernel's stub.
-    pub(super) fn push_configuration(&mut self, call: &HostCall) -> u64 {
+    pub(crate) fn push_configuration(&mut self, call: &HostCall) -> u64 {
         self.launches.pushed.push(call.arguments.clone());
         SUCCESS
     }
 
     /// Hands the stub each part of the configuration.
-    pub(super) fn pop_configuration(&mut self, addresses: &[u64]) -> Checked<u64> {
+    pub(crate) fn pop_configuration(&mut self, addresses: &[u64]) -> Checked<u64> {
         let parts = self.launches.pushed.pop().ok_or_else(unconfigured)?;
         for (&address, part) in addresses.iter().zip(parts) {
             self.store(address, &part)?;
@@ -67,7 +68,7 @@ impl<'a> HostRun<'a> {
     }
 
     /// Fills the latest launch's `buffer` from the stub's array of pointers to the arguments.
-    pub(super) fn gather_arguments(&mut self, pointers: u64, buffer: u64) -> Checked {
+    pub(crate) fn gather_arguments(&mut self, pointers: u64, buffer: u64) -> Checked {
         let &(kernel, ..) = self.launches.configured.last().ok_or_else(unconfigured)?;
         for (index, parameter) in (0..).zip(&kernel.parameters) {
             let address = word(&self.load(pointers.wrapping_add(8 * index), 8)?);
@@ -77,7 +78,7 @@ impl<'a> HostRun<'a> {
         Ok(())
     }
 
-    pub(super) fn launch(&mut self, stream: u64) -> Checked<u64> {
+    pub(crate) fn launch(&mut self, stream: u64) -> Checked<u64> {
         let stream = self.handles.stream(stream)?;
         let (kernel, shape, buffer) = self.launches.configured.pop().ok_or_else(unconfigured)?;
         let buffer = self.memory.remove(buffer).ok_or_else(unconfigured)?;
@@ -122,12 +123,12 @@ impl<'a> HostRun<'a> {
             );
         };
         let mut symbols = cuda_compile::host::kernel_symbols(&function.name);
-        if let Some(kernel) = symbols.find_map(|symbol| self.module.kernel(&symbol).ok()) {
+        if let Some(kernel) = symbols.find_map(|symbol| self.device.find_kernel(&symbol).ok()) {
             return Ok(kernel);
         }
         // The symbol of a kernel in an unnamed namespace may differ between the two compilations.
-        let kernel = self.module.kernel(&function.name);
-        Ok(kernel.or_else(|_| self.module.kernel(&function.source_name()))?)
+        let kernel = self.device.find_kernel(&function.name);
+        Ok(kernel.or_else(|_| self.device.find_kernel(&function.source_name()))?)
     }
 
     /// A bad pointer inside a struct is only a warning, since the kernel may never follow it.

@@ -3,19 +3,18 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use simt::HostCall;
+use simt::{Card, HostCall};
 
-use super::command::Command;
-use super::memory::Origin;
-use super::mistake::{Checked, Mistake};
-use super::run::{HostRun, Reply, SUCCESS};
-use crate::Card;
+use crate::command::Command;
+use crate::memory::Origin;
+use crate::mistake::{Checked, Mistake};
+use crate::run::{HostRun, Reply, SUCCESS};
 
 /// The length of `gpulab_device::name`.
 const NAME_BYTES: usize = 256;
 
 impl<'a> HostRun<'a> {
-    pub(super) fn answer(&mut self, call: &HostCall) -> Checked<Reply<'a>> {
+    pub(crate) fn answer(&mut self, call: &HostCall) -> Checked<Reply<'a>> {
         let words: Vec<u64> = call.arguments.iter().map(|bytes| word(bytes)).collect();
         let value = match (call.name.as_str(), &words[..]) {
             ("cudaGetParameterBufferV2", &[kernel, _, _, shared]) => self.configure_launch(
@@ -54,10 +53,8 @@ impl<'a> HostRun<'a> {
             ("gpulab_memcpy", &[to, from, len]) => return self.memcpy(to, from, len),
             ("gpulab_memset", &[to, byte, len]) => self.memset(to, byte as u8, len)?,
 
-            ("gpulab_new_stream", []) => self
-                .handles
-                .add_stream(self.module.launcher().new_stream()?.stream),
-            ("gpulab_new_event", []) => self.handles.add_event(self.module.launcher().new_event()?),
+            ("gpulab_new_stream", []) => self.handles.add_stream(self.device.new_stream()?),
+            ("gpulab_new_event", []) => self.handles.add_event(self.device.new_event()?),
             ("gpulab_destroy_stream", &[stream]) => {
                 self.handles.destroy_stream(stream).map(|()| SUCCESS)?
             }
@@ -117,7 +114,7 @@ impl<'a> HostRun<'a> {
                 .into());
         };
         Ok(Reply::when_idle(move |run| {
-            let ms = run.module.launcher().elapsed(start, end)?.as_secs_f32() * 1e3;
+            let ms = run.device.elapsed(start, end)?.as_secs_f32() * 1e3;
             Ok(ms.to_bits().into())
         }))
     }
@@ -125,7 +122,7 @@ impl<'a> HostRun<'a> {
     /// Time stands still on the simulator, so that its results repeat exactly.
     fn seconds(&self) -> f64 {
         static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-        match self.module.device.is_card() {
+        match self.device.is_card() {
             true => EPOCH.elapsed().as_secs_f64(),
             false => 0.0,
         }
@@ -133,7 +130,7 @@ impl<'a> HostRun<'a> {
 
     /// Fills in a `gpulab_device`.
     fn describe_device(&mut self, to: u64) -> Checked<u64> {
-        let device = self.module.device.properties();
+        let device = self.device.properties();
         let numbers = [
             device.capability.into(),
             device.multiprocessors.into(),
@@ -178,7 +175,7 @@ fn undefined(symbol: &str) -> Mistake {
 }
 
 /// The first eight bytes at most, as a number.
-pub(super) fn word(bytes: &[u8]) -> u64 {
+pub(crate) fn word(bytes: &[u8]) -> u64 {
     bytes
         .iter()
         .take(8)

@@ -9,7 +9,7 @@ pub(crate) struct HostLog {
 }
 
 impl HostLog {
-    pub(super) fn print(&mut self, text: &str) {
+    pub(crate) fn print(&mut self, text: &str) {
         if self.output.len() <= simt::OUTPUT_LIMIT {
             self.output += text;
         }

@@ -2,14 +2,18 @@
 //!
 //! The driver takes a launch's arguments on trust, and a wrong one corrupts memory in silence.
 
-use crate::{Argument, ArgumentKind, Dim3, Error, Properties, Result, Shape, text};
+use diagnostic::{Error, Result, text};
 
-pub(crate) struct Kernel {
+use crate::{Argument, ArgumentKind, Dim3, Properties, Shape};
+
+/// A kernel of a loaded program.
+pub struct Kernel {
     /// The name in the source.
-    pub(crate) name: String,
+    pub name: String,
     /// The name in the PTX.
-    pub(crate) symbol: String,
-    pub(crate) parameter_names: Vec<String>,
+    pub symbol: String,
+    /// What the source calls its parameters, where that is known.
+    pub parameter_names: Vec<String>,
     pub(crate) parameters: Vec<ptx::Param>,
     static_shared_bytes: u64,
     /// From `__launch_bounds__`.
@@ -17,7 +21,8 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub(crate) fn all_in(program: &ptx::Module) -> Vec<Self> {
+    /// The kernels that `program` defines.
+    pub fn all_in(program: &ptx::Module) -> Vec<Self> {
         let kernel = |(id, function): (ptx::FunctionId, &ptx::Function)| Self {
             name: function.source_name(),
             symbol: function.name.clone(),
@@ -29,7 +34,8 @@ impl Kernel {
         program.kernels().map(kernel).collect()
     }
 
-    pub(crate) fn check_arguments(&self, arguments: &[&dyn Argument]) -> Result<()> {
+    /// Checks that the arguments fit the parameters in number, kind and size.
+    pub fn check_arguments(&self, arguments: &[&dyn Argument]) -> Result<()> {
         let name = &self.name;
         if arguments.len() != self.parameters.len() {
             return Err(Error::Signature(format!(
@@ -53,7 +59,8 @@ impl Kernel {
         Ok(())
     }
 
-    pub(crate) fn check_shape(&self, shape: &Shape, device: &Properties) -> Result<()> {
+    /// Checks that the device can make a launch of this shape.
+    pub fn check_shape(&self, shape: &Shape, device: &Properties) -> Result<()> {
         let checked = shape
             .check()
             .and_then(|()| self.check_resources(shape, device));

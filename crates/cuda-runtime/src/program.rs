@@ -4,27 +4,29 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use cuda_compile::host::{ENTRY, HostCode, Signature};
+use cuda_compile::{CompilerChoice, Source};
+use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 use simt::{HostOptions, HostThread, LaunchError};
 
-use super::blocks::Blocks;
-use crate::{CompilerChoice, Diagnostic, Error, Kind, Place, Result, Source};
+use crate::blocks::Blocks;
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
-pub(super) const INSTRUCTION_BUDGET: u64 = 1_000_000;
+pub(crate) const INSTRUCTION_BUDGET: u64 = 1_000_000;
 /// The most bytes in variables at file scope.
 const VARIABLE_BYTES: u64 = 2 << 30;
 
 /// A host function that is ready to be called.
-pub(crate) struct HostProgram {
-    pub(crate) signature: String,
-    pub(super) source: Source,
-    pub(super) thread: RefCell<HostThread>,
-    pub(super) blocks: Blocks,
+pub struct HostProgram {
+    /// Its declaration.
+    pub signature: String,
+    pub(crate) source: Source,
+    pub(crate) thread: RefCell<HostThread>,
+    pub(crate) blocks: Blocks,
 }
 
 impl HostProgram {
     /// Gives nothing if `source` does not define this function.
-    pub(crate) fn load(
+    pub fn load(
         compiler: CompilerChoice,
         source: &Source,
         signature: &str,

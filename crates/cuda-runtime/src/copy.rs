@@ -1,12 +1,12 @@
 //! `cudaMemcpy`, `cudaMemset`, `memcpy` and `memset`. No byte of theirs goes through the interpreter.
 
+use diagnostic::{Kind, text};
 use simt::MemoryError;
 
-use super::command::{Command, HostRange};
-use super::mistake::{Checked, Failure, Mistake};
-use super::run::{HostRun, Reply, SUCCESS};
-use crate::backend::{HostBlock, Stream};
-use crate::{HostMemory, Kind, Slice, text};
+use crate::command::Command;
+use crate::mistake::{Checked, Failure, Mistake};
+use crate::run::{HostRun, Reply, SUCCESS};
+use crate::{HostBlock, HostMemory, HostRange, Slice, Stream};
 
 /// The values of `cudaMemcpyKind`, in order. The next one, `cudaMemcpyDefault`, suits any copy.
 const KINDS: [&str; 4] = [
@@ -34,7 +34,7 @@ impl Span {
 }
 
 impl<'a> HostRun<'a> {
-    pub(super) fn cuda_memcpy(
+    pub(crate) fn cuda_memcpy(
         &mut self,
         [to, from]: [u64; 2],
         len: u64,
@@ -84,7 +84,7 @@ impl<'a> HostRun<'a> {
         })
     }
 
-    pub(super) fn cuda_memset(&mut self, to: u64, byte: u8, len: u64, stream: u64) -> Checked<u64> {
+    pub(crate) fn cuda_memset(&mut self, to: u64, byte: u8, len: u64, stream: u64) -> Checked<u64> {
         let stream = self.handles.stream(stream)?;
         if len > 0 {
             let Span::Device(memory) = self.span(to, len, "a cudaMemset")? else {
@@ -99,7 +99,7 @@ impl<'a> HostRun<'a> {
         Ok(SUCCESS)
     }
 
-    pub(super) fn memcpy(&mut self, to: u64, from: u64, len: u64) -> Checked<Reply<'a>> {
+    pub(crate) fn memcpy(&mut self, to: u64, from: u64, len: u64) -> Checked<Reply<'a>> {
         if len == 0 {
             return Ok(Reply::Now(to));
         }
@@ -116,7 +116,7 @@ impl<'a> HostRun<'a> {
         }
     }
 
-    pub(super) fn memset(&mut self, to: u64, byte: u8, len: u64) -> Checked<u64> {
+    pub(crate) fn memset(&mut self, to: u64, byte: u8, len: u64) -> Checked<u64> {
         match self.host_span(to, len, "a memset")? {
             Span::Heap(range, _) => range.with_bytes(|bytes| bytes.fill(byte)),
             _ => _ = self.store(to, &vec![byte; len as usize])?,
@@ -125,19 +125,19 @@ impl<'a> HostRun<'a> {
     }
 
     /// Reads the host's memory.
-    pub(super) fn load(&mut self, from: u64, len: u64) -> Checked<Vec<u8>> {
+    pub(crate) fn load(&mut self, from: u64, len: u64) -> Checked<Vec<u8>> {
         let span = self.host_span(from, len, "a read")?;
         self.read(&span, len)
     }
 
     /// Writes the host's memory.
-    pub(super) fn store(&mut self, to: u64, bytes: &[u8]) -> Checked<u64> {
+    pub(crate) fn store(&mut self, to: u64, bytes: &[u8]) -> Checked<u64> {
         let span = self.host_span(to, bytes.len() as u64, "a write")?;
         self.write(&span, bytes)
     }
 
     /// Names what a pointer points into, for a message.
-    pub(super) fn describe(&mut self, address: u64) -> String {
+    pub(crate) fn describe(&mut self, address: u64) -> String {
         let array = self.memory.find(address).map(|array| array.label.clone());
         let name = array.or_else(|| self.thread.name_at(address));
         name.map_or_else(|| "a pointer".to_owned(), |name| format!("`{name}`"))
@@ -153,8 +153,8 @@ impl<'a> HostRun<'a> {
         if self.call.times_kernels_alone {
             return Reply::when_idle(move |run| {
                 run.judge_if_output(&command)?;
-                command.issue(run.module)?;
-                run.module.device.synchronize()?;
+                run.device.issue(&command)?;
+                run.device.synchronize()?;
                 sequel(run)
             });
         }
@@ -174,7 +174,7 @@ impl<'a> HostRun<'a> {
                 .iter()
                 .any(|(output, _)| std::rc::Rc::ptr_eq(&output.block, &to.block))
         {
-            self.module.device.judge_output(*from)?;
+            self.device.judge_output(*from)?;
         }
         Ok(())
     }
@@ -192,11 +192,7 @@ impl<'a> HostRun<'a> {
                 .thread
                 .read(*address, &mut bytes)
                 .map_err(|it| stray(it, "a read"))?,
-            Span::Device(memory) => self
-                .module
-                .device
-                .backend
-                .read(memory.address, &mut bytes)?,
+            Span::Device(memory) => self.device.read(memory.address, &mut bytes)?,
         }
         Ok(bytes)
     }
@@ -208,7 +204,7 @@ impl<'a> HostRun<'a> {
                 .thread
                 .write(*address, bytes)
                 .map_err(|it| stray(it, "a write"))?,
-            Span::Device(memory) => self.module.device.write(*memory, bytes)?,
+            Span::Device(memory) => self.device.write(*memory, bytes)?,
         }
         Ok(SUCCESS)
     }

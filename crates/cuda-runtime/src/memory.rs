@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use diagnostic::{Error, Kind, text};
 use simt::HostAccess;
 
-use super::blocks::Blocks;
-use super::command::HostRange;
-use super::mistake::{Checked, Mistake, Site};
-use crate::backend::HostBlock;
-use crate::{Device, Error, HostMemory, Kind, Slice, text};
+use crate::blocks::Blocks;
+use crate::mistake::{Checked, Mistake, Site};
+use crate::{Device, HostBlock, HostMemory, HostRange, Slice};
 
 /// The most host memory that may be allocated at once.
 const HEAP_BYTES: u64 = 2 << 30;
@@ -18,8 +17,8 @@ const HEAP_BYTES: u64 = 2 << 30;
 /// address tells which array was meant, even far outside it or after it was freed.
 const REGION: u64 = 1 << 40;
 
-pub(super) struct Memory<'a> {
-    device: &'a Device,
+pub(crate) struct Memory<'a> {
+    device: &'a dyn Device,
     blocks: &'a Blocks,
     /// By the address of their first byte. A device array that was given is added when first seen.
     arrays: BTreeMap<u64, Array>,
@@ -27,19 +26,19 @@ pub(super) struct Memory<'a> {
     heap_bytes: u64,
 }
 
-pub(super) struct Array {
-    pub(super) label: String,
-    pub(super) start: u64,
-    pub(super) len: u64,
-    pub(super) origin: Origin,
-    pub(super) made_at: Option<Site>,
-    pub(super) freed_at: Option<Site>,
+pub(crate) struct Array {
+    pub(crate) label: String,
+    pub(crate) start: u64,
+    pub(crate) len: u64,
+    pub(crate) origin: Origin,
+    pub(crate) made_at: Option<Site>,
+    pub(crate) freed_at: Option<Site>,
     /// Nothing for a device array, or one that has been freed.
     contents: Option<Rc<HostBlock>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     Malloc,
     CudaMallocHost,
     CudaMalloc,
@@ -59,7 +58,7 @@ impl Origin {
     }
 
     /// Nothing if it is on the device.
-    pub(super) fn host_memory(self) -> Option<HostMemory> {
+    pub(crate) fn host_memory(self) -> Option<HostMemory> {
         match self {
             Self::Malloc => Some(HostMemory::Pageable),
             Self::CudaMallocHost => Some(HostMemory::Pinned),
@@ -70,7 +69,7 @@ impl Origin {
 }
 
 impl<'a> Memory<'a> {
-    pub(super) fn new(device: &'a Device, blocks: &'a Blocks) -> Self {
+    pub(crate) fn new(device: &'a dyn Device, blocks: &'a Blocks) -> Self {
         Self {
             device,
             blocks,
@@ -80,7 +79,7 @@ impl<'a> Memory<'a> {
         }
     }
 
-    pub(super) fn add_on_host(
+    pub(crate) fn add_on_host(
         &mut self,
         label: &str,
         len: u64,
@@ -98,7 +97,11 @@ impl<'a> Memory<'a> {
             .into());
         }
         let memory = origin.host_memory().unwrap_or(HostMemory::Pageable);
-        let contents = self.blocks.take(self.device, len as usize, memory)?;
+        let contents = self.blocks.take(
+            || self.device.allocate_host(len as usize, memory),
+            len as usize,
+            memory,
+        )?;
         let start = self.next_region + REGION / 2;
         self.next_region = (self.next_region.checked_add(REGION)).ok_or_else(|| {
             Mistake::of_kind(Kind::Memory, "the host function has allocated too often")
@@ -109,7 +112,7 @@ impl<'a> Memory<'a> {
         Ok(array)
     }
 
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         label: &str,
         memory: Slice<u8>,
@@ -130,7 +133,7 @@ impl<'a> Memory<'a> {
     }
 
     /// The array that `address` points into, or just past.
-    pub(super) fn find(&mut self, address: u64) -> Option<&mut Array> {
+    pub(crate) fn find(&mut self, address: u64) -> Option<&mut Array> {
         if address >= simt::FIRST_HEAP_ADDRESS {
             return self
                 .arrays
@@ -140,19 +143,19 @@ impl<'a> Memory<'a> {
         match below.filter(|(start, array)| address - *start <= array.len) {
             Some((&start, _)) => self.arrays.get_mut(&start),
             None => {
-                let (label, memory) = self.device.backend.locate(address)?;
+                let (label, memory) = self.device.locate(address)?;
                 Some(self.add(&label, memory, Origin::GivenOnDevice, None))
             }
         }
     }
 
     /// Takes an array out altogether.
-    pub(super) fn remove(&mut self, start: u64) -> Option<HostRange> {
+    pub(crate) fn remove(&mut self, start: u64) -> Option<HostRange> {
         self.arrays.remove(&start)?.whole()
     }
 
     /// Frees an array that must have come from `origin`, and gives its extent.
-    pub(super) fn free(&mut self, address: u64, origin: Origin, site: &Site) -> Checked<Slice<u8>> {
+    pub(crate) fn free(&mut self, address: u64, origin: Origin, site: &Site) -> Checked<Slice<u8>> {
         let (allocate, free) = origin.functions().unwrap_or_default();
         let Some(array) = self.find(address) else {
             let message = format!("{free} is given a pointer that did not come from {allocate}");
@@ -166,7 +169,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Serves a load or a store of the host function's, and tells whether it was to any array.
-    pub(super) fn access(&mut self, access: &mut HostAccess) -> Checked<bool> {
+    pub(crate) fn access(&mut self, access: &mut HostAccess) -> Checked<bool> {
         let Some(array) = self.find(access.address) else {
             return Ok(false);
         };
@@ -191,7 +194,7 @@ impl<'a> Memory<'a> {
     }
 
     /// One warning for each line whose arrays were not all freed.
-    pub(super) fn leaks(&self) -> BTreeMap<Site, Mistake> {
+    pub(crate) fn leaks(&self) -> BTreeMap<Site, Mistake> {
         let live = self
             .arrays
             .values()
@@ -206,14 +209,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Whether there is host memory to give back, which takes time.
-    pub(super) fn holds_host_arrays(&self) -> bool {
+    pub(crate) fn holds_host_arrays(&self) -> bool {
         self.arrays.values().any(|array| array.contents.is_some())
     }
 }
 
 impl Array {
     /// How far into the array `address` is, if `len` bytes from there may be used by `what`.
-    pub(super) fn offset(&self, address: u64, len: u64, what: &str) -> Checked<u64> {
+    pub(crate) fn offset(&self, address: u64, len: u64, what: &str) -> Checked<u64> {
         let label = &self.label;
         if self.freed_at.is_some() {
             return Err(self
@@ -244,19 +247,19 @@ impl Array {
     }
 
     /// Nothing for a device array. The range has been checked by [`Self::offset`].
-    pub(super) fn host_range(&self, offset: u64, len: u64) -> Option<HostRange> {
+    pub(crate) fn host_range(&self, offset: u64, len: u64) -> Option<HostRange> {
         Some(HostRange {
             block: self.contents.clone()?,
             range: offset as usize..(offset + len) as usize,
         })
     }
 
-    pub(super) fn whole(&self) -> Option<HostRange> {
+    pub(crate) fn whole(&self) -> Option<HostRange> {
         self.host_range(0, self.len)
     }
 
     /// A mistake that shows the lines of this array's life.
-    pub(super) fn mistake(&self, kind: Kind, message: String) -> Mistake {
+    pub(crate) fn mistake(&self, kind: Kind, message: String) -> Mistake {
         let mistake = Mistake::of_kind(kind, message).related(&self.made_at, "allocated here");
         mistake.related(&self.freed_at, "freed here")
     }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, VecDeque};
 
 use cuda_compile::host::{is_word_part, last_word};
 
-use super::memory::Origin;
-use super::mistake::{Checked, Mistake};
-use super::run::{HostRun, Reply, SUCCESS};
 use crate::Slice;
+use crate::memory::Origin;
+use crate::mistake::{Checked, Mistake};
+use crate::run::{HostRun, Reply, SUCCESS};
 
 /// Freed device memory is handed out again only past these limits, since a use after free is seen
 /// only for as long as the address is not in use.
@@ -15,7 +15,7 @@ const QUARANTINED_ARRAYS: usize = 64;
 const QUARANTINED_BYTES: u64 = 512 << 20;
 
 #[derive(Default)]
-pub(super) struct Allocator {
+pub(crate) struct Allocator {
     /// The device arrays that have been freed, oldest first, with their labels.
     freed: VecDeque<(String, Slice<u8>)>,
     /// Room for the variables that no kernel uses, which the assembler drops.
@@ -35,17 +35,12 @@ impl Allocator {
 }
 
 impl<'a> HostRun<'a> {
-    pub(super) fn allocate_on_device(&mut self, pointer: u64, len: u64) -> Checked<Reply<'a>> {
+    pub(crate) fn allocate_on_device(&mut self, pointer: u64, len: u64) -> Checked<Reply<'a>> {
         let label = self.label();
         let reused = self.allocator.reuse(&label, len);
         let memory = match reused {
             Some(memory) => memory,
-            None => {
-                self.module
-                    .scratch
-                    .borrow_mut()
-                    .take_bytes(&self.module.device, &label, len)?
-            }
+            None => self.device.allocate(&label, len)?,
         };
         self.memory
             .add(&label, memory, Origin::CudaMalloc, Some(self.site.clone()));
@@ -55,12 +50,12 @@ impl<'a> HostRun<'a> {
         }
         // Work that is still queued may use it under its old name.
         Ok(Reply::when_idle(move |run| {
-            run.module.device.poison(memory)?;
+            run.device.poison(memory)?;
             Ok(SUCCESS)
         }))
     }
 
-    pub(super) fn allocate_on_host(&mut self, len: u64, origin: Origin) -> Checked<u64> {
+    pub(crate) fn allocate_on_host(&mut self, len: u64, origin: Origin) -> Checked<u64> {
         let (label, site) = (self.label(), self.site.clone());
         Ok(self
             .memory
@@ -68,7 +63,7 @@ impl<'a> HostRun<'a> {
             .start)
     }
 
-    pub(super) fn free(&mut self, address: u64, origin: Origin) -> Checked<u64> {
+    pub(crate) fn free(&mut self, address: u64, origin: Origin) -> Checked<u64> {
         if address == 0 {
             return Ok(SUCCESS);
         }
@@ -86,7 +81,7 @@ impl<'a> HostRun<'a> {
     }
 
     /// Where the device keeps the variable that the host function knows by `address`.
-    pub(super) fn symbol_address(&mut self, address: u64) -> Checked<u64> {
+    pub(crate) fn symbol_address(&mut self, address: u64) -> Checked<u64> {
         let Some((variable, offset)) = self.thread.variable_at(address) else {
             let mistake = Mistake::new("this symbol is not a __device__ or __constant__ variable");
             return Err(mistake
@@ -94,17 +89,14 @@ impl<'a> HostRun<'a> {
                 .into());
         };
         let (label, size) = (variable.source_name(), variable.size);
-        let launcher = self.module.launcher();
-        let loaded = launcher
+        let device = self.device;
+        let loaded = device
             .variable(&variable.name)
-            .or_else(|_| launcher.variable(&label));
-        let memory = match loaded
-            .ok()
-            .or(self.allocator.stand_ins.get(&label).copied())
-        {
+            .or_else(|| device.variable(&label));
+        let memory = match loaded.or(self.allocator.stand_ins.get(&label).copied()) {
             Some(memory) => memory,
             None => {
-                let memory = launcher.scratch(&label, size as usize)?;
+                let memory = device.allocate(&label, size)?;
                 self.allocator.stand_ins.insert(label.clone(), memory);
                 memory
             }

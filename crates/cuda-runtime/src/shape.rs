@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use diagnostic::text;
 use simt::Card;
-
-use crate::text;
 
 /// Extents along x, y and z. It converts from `x`, `(x, y)` and `(x, y, z)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,13 +5,13 @@ use crate::{Argument, HostMemory, Slice};
 /// One call of a host function, built up an argument at a time.
 #[derive(Default)]
 pub struct Call {
-    pub(super) arguments: Vec<Passed>,
-    pub(super) result: Option<Slice<u8>>,
-    pub(super) pins_host_arrays: bool,
-    pub(super) times_kernels_alone: bool,
+    pub(crate) arguments: Vec<Passed>,
+    pub(crate) result: Option<Slice<u8>>,
+    pub(crate) pins_host_arrays: bool,
+    pub(crate) times_kernels_alone: bool,
 }
 
-pub(super) enum Passed {
+pub(crate) enum Passed {
     Value(Vec<u8>),
     HostInput(Slice<u8>),
     HostOutput(Slice<u8>),

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use crate::{Diagnostic, Error, Kind, Place, Severity, Source};
+use cuda_compile::Source;
+use diagnostic::{Diagnostic, Error, Kind, Place, Severity};
 
-pub(super) type Checked<T = ()> = Result<T, Failure>;
+pub(crate) type Checked<T = ()> = Result<T, Failure>;
 
 /// Why a call of the runtime ended the run.
-pub(super) enum Failure {
+pub(crate) enum Failure {
     Mistake(Box<Mistake>),
     /// The device's own error, which belongs to no line.
     Device(Error),
@@ -15,12 +16,12 @@ pub(super) enum Failure {
 
 /// A line of the program, under the compiler's name for its file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Site {
-    pub(super) file: Rc<str>,
-    pub(super) line: u32,
+pub(crate) struct Site {
+    pub(crate) file: Rc<str>,
+    pub(crate) line: u32,
 }
 
-pub(super) struct Mistake {
+pub(crate) struct Mistake {
     kind: Kind,
     message: String,
     related: Vec<(Site, &'static str)>,
@@ -29,11 +30,11 @@ pub(super) struct Mistake {
 
 impl Mistake {
     /// A misuse of the runtime.
-    pub(super) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
         Self::of_kind(Kind::Host, message)
     }
 
-    pub(super) fn of_kind(kind: Kind, message: impl Into<String>) -> Self {
+    pub(crate) fn of_kind(kind: Kind, message: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.into(),
@@ -43,17 +44,17 @@ impl Mistake {
     }
 
     /// Adds another line that plays a part, if there is one.
-    pub(super) fn related(mut self, site: &Option<Site>, label: &'static str) -> Self {
+    pub(crate) fn related(mut self, site: &Option<Site>, label: &'static str) -> Self {
         self.related.extend(site.clone().map(|site| (site, label)));
         self
     }
 
-    pub(super) fn advise(mut self, advice: impl Into<String>) -> Self {
+    pub(crate) fn advise(mut self, advice: impl Into<String>) -> Self {
         self.advice = Some(advice.into());
         self
     }
 
-    pub(super) fn error_at(self, site: &Site, source: &Source) -> Diagnostic {
+    pub(crate) fn error_at(self, site: &Site, source: &Source) -> Diagnostic {
         let sites = [(site.clone(), "")].into_iter().chain(self.related);
         let places = sites
             .filter(|(site, _)| site.line > 0)
@@ -68,7 +69,7 @@ impl Mistake {
         }
     }
 
-    pub(super) fn warning_at(self, site: &Site, source: &Source) -> Diagnostic {
+    pub(crate) fn warning_at(self, site: &Site, source: &Source) -> Diagnostic {
         Diagnostic {
             severity: Severity::Warning,
             ..self.error_at(site, source)
@@ -77,7 +78,7 @@ impl Mistake {
 }
 
 impl Failure {
-    pub(super) fn at(self, site: &Site, source: &Source) -> Error {
+    pub(crate) fn at(self, site: &Site, source: &Source) -> Error {
         match self {
             Self::Mistake(mistake) => Error::Host(Box::new(mistake.error_at(site, source))),
             Self::Device(error) => error,

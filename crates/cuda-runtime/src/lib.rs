@@ -9,19 +9,32 @@
 
 mod allocate;
 mod api;
+mod argument;
 mod blocks;
 mod call;
 mod command;
 mod copy;
+mod device;
 mod handles;
+mod host_block;
+mod kernel;
 mod launch;
-mod log;
 mod memory;
 mod mistake;
 mod program;
+mod properties;
 mod run;
+mod shape;
+mod slice;
 
+pub use argument::{Argument, ArgumentKind, ByValue};
 pub use call::Call;
-pub(crate) use log::HostLog;
-pub(crate) use program::HostProgram;
+pub use command::{Bytes, Command, Event, Stream};
+pub use device::Device;
+pub use host_block::{HostBlock, HostMemory, HostRange, POISON};
+pub use kernel::Kernel;
+pub use program::HostProgram;
+pub use properties::Properties;
 pub use run::HostRun;
+pub use shape::{Dim3, Shape};
+pub use slice::Slice;

@@ -3,24 +3,25 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::backend::HostBlock;
-use crate::{Device, HostMemory, POISON, Result};
+use diagnostic::Result;
+
+use crate::{HostBlock, HostMemory, POISON};
 
 const SMALLEST_POOLED: usize = 1 << 20;
 
 /// A block is free while the pool is its only owner.
 #[derive(Default)]
-pub(super) struct Blocks(RefCell<Vec<(HostMemory, Rc<HostBlock>)>>);
+pub(crate) struct Blocks(RefCell<Vec<(HostMemory, Rc<HostBlock>)>>);
 
 impl Blocks {
     /// Gives poisoned memory.
-    pub(super) fn take(
+    pub(crate) fn take(
         &self,
-        device: &Device,
+        allocate: impl Fn() -> Result<HostBlock>,
         len: usize,
         memory: HostMemory,
     ) -> Result<Rc<HostBlock>> {
-        let allocate = || device.backend.allocate_host(len, memory).map(Rc::new);
+        let allocate = || allocate().map(Rc::new);
         if len < SMALLEST_POOLED {
             return allocate();
         }
@@ -41,14 +42,14 @@ impl Blocks {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Simulation;
 
     #[test]
     fn a_block_is_used_again_once_it_is_free_and_keeps_nothing() {
-        let (blocks, device) = (Blocks::default(), Device::simulator(Simulation::FAST));
+        let blocks = Blocks::default();
+        let allocate = || Ok(HostBlock::new(vec![POISON; SMALLEST_POOLED]));
         let take = || {
             blocks
-                .take(&device, SMALLEST_POOLED, HostMemory::Pageable)
+                .take(allocate, SMALLEST_POOLED, HostMemory::Pageable)
                 .unwrap()
         };
         let (first, second) = (take(), take());
