@@ -26,6 +26,7 @@ pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> 
         eprintln!("Timing {} {}", race.problem, race.case);
         let ms = time_tuned(card, exercise, race.case, seed)?;
         let copy_ms = time_copy(card, race.bytes)?;
+        let read_back_ms = (race.problem == RETURNS_A_COUNT).then(|| time_read_back(card));
         let library = race
             .library
             .and_then(|(name, _)| Some((name, library_times.next()?)));
@@ -37,6 +38,7 @@ pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> 
             peer,
             peer_ms,
             copy_ms: Some(copy_ms),
+            read_back_ms: read_back_ms.transpose()?,
             target_ms: Some(peer_ms / race.target),
             goal_ms: Some(match race.goal {
                 Goal::OfPeer(speed) => peer_ms / speed,
@@ -73,6 +75,9 @@ const LEN: usize = 40 * M;
 const SQUARE: &str = "8192x8192";
 const SIDE: usize = 8192;
 
+/// This problem's host function returns its count, where the library leaves it on the card.
+const RETURNS_A_COUNT: &str = "find_repeats";
+
 const RACES: &[Race] = &[
     Race {
         problem: "saxpy",
@@ -89,7 +94,7 @@ const RACES: &[Race] = &[
     scan("400000000", 400 * M, 1.05),
     // One random digit in ten equals the next.
     Race {
-        problem: "find_repeats",
+        problem: RETURNS_A_COUNT,
         case: "40000000",
         library: Some(("CUB", 40 * M)),
         bytes: 176 * M,
@@ -172,6 +177,13 @@ fn time_copy(card: &Device, bytes: usize) -> Result<f64> {
         card.buffer("to", words.len())?,
     );
     Ok(Timing::repeat(21, || card.time(Clock::Events, || card.copy(*to, *from)))?.ms)
+}
+
+/// Copies one `int` from an idle card to ordinary memory.
+fn time_read_back(card: &Device) -> Result<f64> {
+    let count = card.upload("count", &[0_i32])?;
+    let read = || card.read(*count).map(drop);
+    Ok(Timing::repeat(21, || card.time(Clock::Host, read))?.ms)
 }
 
 #[cfg(test)]

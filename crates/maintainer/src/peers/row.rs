@@ -15,6 +15,8 @@ pub struct Row {
     pub(super) peer_ms: f64,
     /// The time it takes just to move the case's bytes.
     pub(super) copy_ms: Option<f64>,
+    /// The time it takes to bring a result to the host, which neither `ms` nor `peer_ms` includes.
+    pub(super) read_back_ms: Option<f64>,
     /// The time that we hold ourselves to.
     pub(super) target_ms: Option<f64>,
     /// The time that we would like.
@@ -23,18 +25,6 @@ pub struct Row {
     pub(super) every_layer_ms: Option<f64>,
     /// The renderer's largest error in any channel of any pixel.
     pub(super) largest_error: Option<f32>,
-}
-
-impl Row {
-    fn reached(&self) -> &'static str {
-        let within = |bound: Option<f64>| bound.map(|bound| self.ms <= bound);
-        match (within(self.target_ms), within(self.goal_ms)) {
-            (Some(false), _) => "SHORT",
-            (_, Some(true)) => "goal",
-            (Some(true), _) => "target",
-            (None, _) => "",
-        }
-    }
 }
 
 /// A column's heading, and how to fill it.
@@ -50,6 +40,7 @@ const ARRAY_COLUMNS: &[Column] = &[
     ("Of a copy", |row| {
         or_blank(row.copy_ms, |copy| format!("{:.0}%", 100.0 * copy / row.ms))
     }),
+    ("Read back", |row| or_blank(row.read_back_ms, ms)),
 ];
 
 const SCENE_COLUMNS: &[Column] = &[
@@ -63,17 +54,11 @@ const SCENE_COLUMNS: &[Column] = &[
     ("Speed-up", |row| format!("{:.1}x", row.peer_ms / row.ms)),
 ];
 
-const TARGET_COLUMNS: &[Column] = &[
-    ("Target", |row| or_blank(row.target_ms, ms)),
-    ("Goal", |row| or_blank(row.goal_ms, ms)),
-    ("Reached", |row| row.reached().to_owned()),
-];
-
 const ARRAY_NOTE: &str = "Times are medians in ms, by events from a cold L2; with transfers, by the host's clock.\n\
-    \"Of a copy\" is our speed over that of just copying as many bytes; with transfers, of the upload alone.";
+    \"Of a copy\" is our speed over that of just copying as many bytes; with transfers, of the upload alone.\n\
+    \"Read back\" is what returning a count to the host adds, by the host's clock. Neither time includes it.";
 
-const SCENE_NOTE: &str = "Times are medians in ms a frame, by the host's clock from a cold L2. \
-    Targets and goals are set for an H100.\n\
+const SCENE_NOTE: &str = "Times are medians in ms a frame, by the host's clock from a cold L2.\n\
     Tuned stops drawing a pixel once no more than 2^-16 of the light gets through; \"every layer\" does not.";
 
 /// A table of the array problems and one of the scenes, as Markdown. An empty one is left out.
@@ -86,12 +71,7 @@ pub fn tables(rows: &[Row]) -> String {
     ]
     .into_iter()
     .filter(|(rows, ..)| !rows.is_empty())
-    .map(|(rows, columns, note)| {
-        format!(
-            "{}\n\n{note}",
-            table(&rows, &[columns, TARGET_COLUMNS].concat())
-        )
-    })
+    .map(|(rows, columns, note)| format!("{}\n\n{note}", table(&rows, columns)))
     .collect::<Vec<_>>()
     .join("\n\n")
 }
@@ -122,20 +102,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_missed_target_shows_even_where_the_goal_is_met() {
-        let reached = |ms, target_ms, goal_ms| {
-            Row {
-                ms,
-                target_ms,
-                goal_ms,
-                ..Row::default()
-            }
-            .reached()
+    fn targets_are_in_the_json_alone() {
+        let row = Row {
+            read_back_ms: Some(0.25),
+            target_ms: Some(7.0),
+            goal_ms: Some(8.0),
+            ..Row::default()
         };
-        assert_eq!(reached(1.0, Some(3.0), Some(1.0)), "goal");
-        assert_eq!(reached(2.0, Some(3.0), Some(1.0)), "target");
-        assert_eq!(reached(4.0, Some(3.0), Some(5.0)), "SHORT");
-        assert_eq!(reached(4.0, None, None), "");
+        let json = serde_json::json!(row);
+        assert!(json["target_ms"] == 7.0 && json["goal_ms"] == 8.0, "{json}");
+        let text = tables(&[row]);
+        assert!(text.contains(" 0.2500 "), "{text}");
+        assert!(!text.contains("7.0") && !text.contains("8.0"), "{text}");
     }
 
     #[test]
