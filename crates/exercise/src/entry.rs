@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gpu_common::{Error, Files, Folder, Result, Source, text};
 use serde::{Deserialize, Serialize};
 
-use crate::{Exercise, Info, starter};
+use crate::{Exercise, Info, PREBUILT, starter};
 
 /// The student's own file, which the reference's launch code runs.
 pub const STUDENT: &str = "student";
@@ -14,12 +14,9 @@ pub const REFERENCE: &str = "reference";
 /// The fastest that we can make.
 pub const TUNED: &str = "tuned";
 
-/// The extension of a solution that a handout holds compiled, in place of its source.
-pub const PREBUILT: &str = "prebuilt";
-
 const KERNELS: &str = "kernels";
 
-/// Something to run: a source, and the solution whose launch code runs it.
+/// Something to run: a source, and the solution that it is run as.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// The name of that solution.

@@ -4,7 +4,7 @@ use gpu_common::{Device, Error, Platform, Result};
 
 use crate::estimate::estimate;
 use crate::{
-    Breakdown, Entry, Estimation, Forecast, Info, Measurement, PREBUILT, Plan, Problem, Verdict,
+    Breakdown, Entry, Estimation, Forecast, Info, Measurement, Plan, Problem, Solution, Verdict,
     attempt, case, timing,
 };
 
@@ -29,6 +29,8 @@ pub trait Exercise: Sync {
     fn solution_names(&self) -> Vec<&'static str>;
     /// Whether this embedded solution is there to be seen failing.
     fn is_meant_to_fail(&self, solution: &str) -> bool;
+    /// The host functions by which this embedded solution may be run.
+    fn host_signatures(&self, solution: &str) -> Vec<&'static str>;
     /// The names of its awkward cases, smallest first.
     fn awkward_case_names(&self) -> Vec<String>;
     /// Says why there is no case of this name, if there is none.
@@ -60,23 +62,17 @@ impl<P: Problem> Exercise for P {
     }
 
     fn solution_names(&self) -> Vec<&'static str> {
-        // A handout keeps the launch code of the rungs, but not their kernels.
-        let is_here = |name: &&str| {
-            ["cu", PREBUILT]
-                .iter()
-                .any(|extension| P::INFO.embedded(name, extension).is_some())
-        };
-        P::solutions()
-            .iter()
-            .map(|solution| solution.name)
-            .filter(is_here)
-            .collect()
+        // A handout leaves out the files of some that are listed.
+        let names = Solution::<P>::all().map(|solution| solution.name);
+        names.filter(|name| P::INFO.has_file(name)).collect()
     }
 
     fn is_meant_to_fail(&self, name: &str) -> bool {
-        P::solutions()
-            .iter()
-            .any(|solution| solution.name == name && !solution.is_correct)
+        Solution::<P>::named(name).is_some_and(|solution| !solution.is_correct)
+    }
+
+    fn host_signatures(&self, name: &str) -> Vec<&'static str> {
+        Solution::<P>::named(name).map_or_else(Vec::new, |solution| solution.signatures())
     }
 
     fn awkward_case_names(&self) -> Vec<String> {

@@ -30,7 +30,8 @@ pub trait Problem: Sized + Sync + 'static {
     /// What the output is held against.
     type Expected;
 
-    /// The solutions that ship with it. One is called `reference`.
+    /// The solutions that Rust has something to say of. One is called `reference`. With a
+    /// [`HOST`](Self::HOST), the others are found from their folders, and make their own launches.
     fn solutions() -> Vec<Solution<Self>>;
 
     /// The small cases that find bugs, smallest first.
@@ -74,6 +75,9 @@ pub trait Problem: Sized + Sync + 'static {
     }
 }
 
+/// The extension of a solution that a handout holds compiled, in place of its source.
+pub const PREBUILT: &str = "prebuilt";
+
 /// A problem's name, and where its files are.
 #[derive(Clone, Copy, Debug)]
 pub struct Info {
@@ -112,6 +116,18 @@ impl Info {
         self.solutions.get_file(path)?.contents_utf8()
     }
 
+    /// Whether a solution's file is embedded, as source or compiled.
+    pub(crate) fn has_file(&self, solution: &str) -> bool {
+        ["cu", PREBUILT]
+            .iter()
+            .any(|extension| self.embedded(solution, extension).is_some())
+    }
+
+    /// The names of the part's folders of solutions.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &'static str> {
+        self.solutions.dirs().filter_map(|it| it.path().to_str())
+    }
+
     fn file_name(&self) -> String {
         format!("{}.cu", self.name)
     }
@@ -124,6 +140,7 @@ pub type Launch<P> = fn(&Launcher<'_>, &<P as Problem>::Args) -> Result<()>;
 pub struct Solution<P: Problem> {
     pub(crate) name: &'static str,
     pub(crate) launch: Launch<P>,
+    pub(crate) host: Option<HostFunction<P>>,
     pub(crate) is_correct: bool,
 }
 
@@ -133,6 +150,7 @@ impl<P: Problem> Solution<P> {
         Self {
             name,
             launch,
+            host: P::HOST,
             is_correct: true,
         }
     }
@@ -148,10 +166,39 @@ impl<P: Problem> Solution<P> {
 
     /// A solution that is there to be seen failing.
     pub fn faulty(name: &'static str, launch: Launch<P>) -> Self {
-        Self {
-            name,
-            launch,
-            is_correct: false,
+        Self::new(name, launch).meant_to_fail()
+    }
+
+    /// Says that it is there to be seen failing.
+    pub fn meant_to_fail(mut self) -> Self {
+        self.is_correct = false;
+        self
+    }
+
+    /// Runs it by this function of its file, in place of the problem's host function.
+    pub fn entered_by(mut self, host: HostFunction<P>) -> Self {
+        self.host = Some(host);
+        self
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::all().find(|solution| solution.name == name)
+    }
+
+    /// The listed solutions, and then one for each other folder that holds the problem's file.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let mut all = P::solutions();
+        for name in P::INFO.folders().filter(|name| P::INFO.has_file(name)) {
+            if P::HOST.is_some() && all.iter().all(|listed| listed.name != name) {
+                all.push(Self::with_own_launches(name));
+            }
         }
+        all.into_iter()
+    }
+
+    /// The host functions that its file may define, in order of preference.
+    pub(crate) fn signatures(&self) -> Vec<&'static str> {
+        let host = self.host.as_ref();
+        host.map(HostFunction::signatures).unwrap_or_default()
     }
 }

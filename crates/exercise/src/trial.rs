@@ -4,22 +4,21 @@ use std::cell::OnceCell;
 use std::time::Duration;
 
 use gpu_common::model::Coverage;
-use gpu_common::{Call, Clock, Device, Error, HostRun, Launcher, Module, Result, Surveyed};
+use gpu_common::{Call, Clock, Device, Error, HostRun, Module, Result, Surveyed};
 
-use crate::{Entry, Launch, Problem, Stage, Verdict};
+use crate::{Entry, Launch, Problem, Solution, Stage, Verdict};
 
 /// An [`Entry`], loaded on a device.
 pub struct Program<P: Problem> {
     module: Module,
     launch: Launch<P>,
+    /// The arguments of the source's host function, if it has one and so makes its own launches.
+    call: Option<fn(&P::Args) -> Call>,
 }
 
 impl<P: Problem> Program<P> {
     /// Compiles the entry's source, and pairs it with its launch code.
     pub fn load(device: &Device, entry: &Entry) -> Result<Self> {
-        let solution = P::solutions()
-            .into_iter()
-            .find(|solution| solution.name == entry.launch);
         let missing = || {
             Error::Setup(format!(
                 "{} has no solution `{}`",
@@ -27,10 +26,15 @@ impl<P: Problem> Program<P> {
                 entry.launch
             ))
         };
-        let signatures = P::HOST.map(|host| host.signatures()).unwrap_or_default();
+        let solution = Solution::<P>::named(&entry.launch).ok_or_else(missing)?;
+        let module = device.load_with_host(&entry.source, &solution.signatures())?;
+        let defined = solution
+            .host
+            .filter(|host| module.host_function() == Some(host.signature));
         Ok(Self {
-            launch: solution.ok_or_else(missing)?.launch,
-            module: device.load_with_host(&entry.source, &signatures)?,
+            launch: solution.launch,
+            call: defined.map(|host| host.call),
+            module,
         })
     }
 
@@ -41,27 +45,31 @@ impl<P: Problem> Program<P> {
 
     /// Queues the solution's own work, and nothing else. [`Trial::run`] is the whole of a run.
     pub fn launch(&self, args: &P::Args) -> Result<()> {
-        self.launch_on(&self.module.launcher(), args)
-    }
-
-    /// The same, on the stream of `launcher`, which is one of this program's module. A host
-    /// function chooses its own streams.
-    pub fn launch_on(&self, launcher: &Launcher<'_>, args: &P::Args) -> Result<()> {
-        match self.host_call(args) {
-            Some(call) => launcher.call_host(call),
-            None => (self.launch)(launcher, args),
+        let launcher = self.module.launcher();
+        match self.call {
+            Some(call) => launcher.call_host(call(args)),
+            None => (self.launch)(&launcher, args),
         }
     }
 
-    /// Whether the source defines the problem's host function, and so makes its own launches.
-    pub fn has_own_launches(&self) -> bool {
-        P::HOST.is_some_and(|host| self.module.host_function() == Some(host.signature))
+    /// The same in two steps, for a caller with a clock of its own. A host function is interpreted
+    /// now, as far as it can be, and the work is queued by the closure.
+    pub fn prepare(&self, args: &P::Args) -> Result<impl FnOnce() -> Result<()>> {
+        let host = self.start_host(args, Clock::Host)?;
+        Ok(move || self.queue(args, host))
     }
 
-    fn host_call(&self, args: &P::Args) -> Option<Call> {
-        P::HOST
-            .filter(|_| self.has_own_launches())
-            .map(|host| (host.call)(args))
+    /// The card's clock is for the card's own work, so it leaves out copies to and from the host.
+    fn start_host(&self, args: &P::Args, clock: Clock) -> Result<Option<HostRun<'_>>> {
+        let call = self.call.map(|call| match clock {
+            Clock::Host => call(args),
+            Clock::Events => call(args).timing_kernels_alone(),
+        });
+        call.map(|call| self.module.start_host(call)).transpose()
+    }
+
+    fn queue(&self, args: &P::Args, host: Option<HostRun<'_>>) -> Result<()> {
+        host.map_or_else(|| self.launch(args), HostRun::finish)
     }
 }
 
@@ -98,14 +106,14 @@ impl<'a, P: Problem> Trial<'a, P> {
 
     /// Makes one run, from fresh inputs and poisoned outputs.
     pub fn run(&mut self, program: &Program<P>) -> Result<()> {
-        let host = self.prepare(program)?;
+        let host = self.prepare(program, Clock::Host)?;
         self.queue(program, host)?;
         self.stage.device().synchronize()
     }
 
     /// Makes one run on a card, from a cold cache, and says how long it took.
     pub fn time(&mut self, program: &Program<P>, clock: Clock) -> Result<Duration> {
-        let host = self.prepare(program)?;
+        let host = self.prepare(program, clock)?;
         self.stage
             .device()
             .time(clock, || self.queue(program, host))
@@ -116,7 +124,7 @@ impl<'a, P: Problem> Trial<'a, P> {
         &mut self,
         program: &Program<P>,
     ) -> Result<Vec<(String, Duration)>> {
-        let host = self.prepare(program)?;
+        let host = self.prepare(program, Clock::Events)?;
         self.stage
             .device()
             .time_launches(|| self.queue(program, host))
@@ -128,7 +136,7 @@ impl<'a, P: Problem> Trial<'a, P> {
         program: &Program<P>,
         last_launch: Coverage,
     ) -> Result<Surveyed> {
-        let host = self.prepare(program)?;
+        let host = self.prepare(program, Clock::Host)?;
         let device = self.stage.device();
         // What came before is no part of the run.
         device.take_demands(Coverage::Whole)?;
@@ -151,15 +159,18 @@ impl<'a, P: Problem> Trial<'a, P> {
     }
 
     /// Does all that is not timed, which includes starting a host function.
-    fn prepare<'p>(&mut self, program: &'p Program<P>) -> Result<Option<HostRun<'p>>> {
+    fn prepare<'p>(
+        &mut self,
+        program: &'p Program<P>,
+        clock: Clock,
+    ) -> Result<Option<HostRun<'p>>> {
         self.stage.reset()?;
         program.module.reset()?;
-        let call = program.host_call(&self.args);
-        call.map(|call| program.module.start_host(call)).transpose()
+        program.start_host(&self.args, clock)
     }
 
     fn queue(&self, program: &Program<P>, host: Option<HostRun<'_>>) -> Result<()> {
         P::prelude(&self.args)?;
-        host.map_or_else(|| program.launch(&self.args), HostRun::finish)
+        program.queue(&self.args, host)
     }
 }

@@ -45,11 +45,10 @@ impl Command {
             .into_iter()
             .filter(|name| exercise.has_solution(name))
         {
-            write(
-                solution,
-                PREBUILT,
-                &gpu_common::prebuild(self.compiler, &exercise.entry(solution)?.source, &[])?,
-            )?;
+            let source = exercise.entry(solution)?.source;
+            let signatures = exercise.host_signatures(solution);
+            let compiled = gpu_common::prebuild(self.compiler, &source, &signatures)?;
+            write(solution, PREBUILT, &compiled)?;
         }
         Ok(write(
             REFERENCE,

@@ -1,10 +1,9 @@
 //! The problem `blur`: each pixel becomes the mean of the square around it.
 
 use cpu_ref::imaging::{parallel, serial};
-use exercise::{REFERENCE, Solution, TUNED};
-use gpu_common::{Call, Launcher, Result, Shape};
+use gpu_common::{Call, Launcher, Result};
 
-use crate::{Args, Filter, Input, Params, Warmup};
+use crate::{Args, Filter, Input, Params};
 
 /// The largest radius that a kernel is given. The sum of such a square still fits an `int`.
 pub const MAX_RADIUS: usize = 1000;
@@ -26,11 +25,13 @@ impl Filter for Blur {
         ("radius-past-the-edges", Params::new(5, 4, 40)),
     ];
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, reference),
-            Solution::new(TUNED, tuned),
-        ]
+    fn launch(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
+        let ([width, height, radius], shape) = (args.params.ints(), args.params.per_pixel());
+        launcher.launch(
+            Self::NAME,
+            shape,
+            &[&args.input, &args.out, &width, &height, &radius],
+        )
     }
 
     fn call(args: &Args) -> Call {
@@ -44,57 +45,4 @@ impl Filter for Blur {
     fn parallel(input: &Input, out: &mut [u8]) {
         parallel::blur(&input.bytes, input.params.width, input.params.radius, out);
     }
-}
-
-fn reference(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
-    let ([width, height, radius], shape) = (args.params.ints(), args.params.per_pixel());
-    launcher.launch(
-        Blur::NAME,
-        shape,
-        &[&args.input, &args.out, &width, &height, &radius],
-    )
-}
-
-fn tuned(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
-    // As in `blur_3x3.cuh`.
-    const PATCH_COLUMNS: usize = 16;
-    const PATCH_ROWS: usize = 4;
-
-    let params = args.params;
-    if params.radius != 1 || !params.width.is_multiple_of(PATCH_COLUMNS) {
-        return by_running_sums(launcher, args);
-    }
-    let patches = (
-        params.width / PATCH_COLUMNS,
-        params.height.div_ceil(PATCH_ROWS),
-    );
-    let ([width, height, _], shape) = (params.ints(), Shape::cover_2d(patches, (32, 4)));
-    launcher.launch(
-        "blur_3x3",
-        shape,
-        &[&args.input, &args.out, &width, &height],
-    )
-}
-
-fn by_running_sums(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
-    const BLOCK: u32 = 128;
-    const WARP: usize = 32;
-    const SHORTEST_BAND: usize = 32;
-
-    let params = args.params;
-    let [width, height, radius] = params.ints();
-    let sums = launcher.scratch::<u32>("sums", params.pixels())?;
-    let warp_a_row = Shape::cover(params.height * WARP, BLOCK);
-    launcher.launch(
-        "sum_rows",
-        warp_a_row,
-        &[&args.input, &sums, &width, &height],
-    )?;
-
-    let band = params.radius.max(SHORTEST_BAND);
-    launcher.launch(
-        "slide_down",
-        Shape::cover_2d((params.width, params.height.div_ceil(band)), (BLOCK, 1)),
-        &[&sums, &args.out, &width, &height, &radius, &(band as i32)],
-    )
 }

@@ -1,9 +1,10 @@
 //! What sets one filter apart, and the problem that is made of it.
 
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, Scaled, Solution, Stage, compare, random, sides,
+    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
+    random, sides,
 };
-use gpu_common::{Call, Device, Result, Shape, Slice};
+use gpu_common::{Call, Device, Launcher, Result, Shape, Slice};
 use include_dir::{Dir, include_dir};
 
 use crate::mismatch::illustrate;
@@ -43,8 +44,8 @@ pub trait Filter: Sized + Sync + 'static {
     /// The awkward cases that it has beyond the shared sizes, which come first.
     const OWN_CASES: &'static [(&'static str, Params)];
 
-    /// As [`Problem::solutions`].
-    fn solutions() -> Vec<Solution<Warmup<Self>>>;
+    /// Launches the reference's kernel, or a student's.
+    fn launch(launcher: &Launcher<'_>, args: &Args) -> Result<()>;
     /// The arguments of its host function.
     fn call(args: &Args) -> Call;
     /// The CPU twin on one core, which is the definition.
@@ -140,7 +141,7 @@ impl<F: Filter> Problem for Warmup<F> {
     type Expected = Vec<u8>;
 
     fn solutions() -> Vec<Solution<Self>> {
-        F::solutions()
+        vec![Solution::new(REFERENCE, F::launch)]
     }
 
     fn awkward_cases() -> Vec<Case<Params>> {

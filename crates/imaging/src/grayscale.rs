@@ -1,10 +1,9 @@
 //! The problem `grayscale`: each pixel's brightness, truncated.
 
 use cpu_ref::imaging::{brightness, parallel, serial};
-use exercise::{REFERENCE, Solution, TUNED};
-use gpu_common::{Call, Launcher, Result, Shape};
+use gpu_common::{Call, Launcher, Result};
 
-use crate::{Args, Filter, Input, Params, Warmup};
+use crate::{Args, Filter, Input, Params};
 
 /// From three bytes a pixel to one.
 pub struct Grayscale;
@@ -17,11 +16,13 @@ impl Filter for Grayscale {
     const LABELS: [&'static str; 2] = ["rgb", "gray"];
     const OWN_CASES: &'static [(&'static str, Params)] = &[("131x97", Params::new(131, 97, 0))];
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, reference),
-            Solution::new(TUNED, tuned),
-        ]
+    fn launch(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
+        let ([width, height, _], shape) = (args.params.ints(), args.params.per_pixel());
+        launcher.launch(
+            Self::NAME,
+            shape,
+            &[&args.input, &args.out, &width, &height],
+        )
     }
 
     fn call(args: &Args) -> Call {
@@ -43,33 +44,12 @@ impl Filter for Grayscale {
     }
 }
 
-fn reference(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
-    let ([width, height, _], shape) = (args.params.ints(), args.params.per_pixel());
-    launcher.launch(
-        Grayscale::NAME,
-        shape,
-        &[&args.input, &args.out, &width, &height],
-    )
-}
-
-fn tuned(launcher: &Launcher<'_>, args: &Args) -> Result<()> {
-    // As in `grayscale.cu`.
-    const PIXELS_PER_THREAD: usize = 16;
-
-    let pixels = args.params.pixels();
-    let shape = Shape::cover(pixels.div_ceil(PIXELS_PER_THREAD), 256);
-    launcher.launch(
-        Grayscale::NAME,
-        shape,
-        &[&args.input, &args.out, &(pixels as i32)],
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use exercise::Problem;
 
     use super::*;
+    use crate::Warmup;
 
     #[test]
     fn one_less_is_forgiven_only_where_floats_can_explain_it() {

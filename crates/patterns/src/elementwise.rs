@@ -1,12 +1,11 @@
 //! The problems `vector_add` and `map`, in which an output depends on its own place alone.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, REFERENCE, Solution, TUNED};
+use exercise::Case;
 use gpu_common::{Launcher, Result, Shape};
 
 use crate::array::lengths_and;
-use crate::launch::{BLOCK, per_thread};
-use crate::{Args, Array, Cores, Input, Operand, Pattern, Warmup};
+use crate::{Args, Array, Cores, Input, Operand, Pattern};
 
 pub struct VectorAdd;
 
@@ -18,15 +17,6 @@ impl Pattern for VectorAdd {
     const LABELS: [&'static str; 3] = ["a", "b", "c"];
 
     type Element = f32;
-
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, per_thread::<Self, 1>),
-            Solution::new("two-per-thread", per_thread::<Self, 2>),
-            Solution::new("grid-stride", fill_the_device),
-            Solution::new(TUNED, per_thread::<Self, 4>),
-        ]
-    }
 
     fn awkward_cases() -> Vec<Case<Array>> {
         lengths_and(&[])
@@ -40,16 +30,6 @@ impl Pattern for VectorAdd {
     }
 }
 
-/// A grid that stops growing with `n` once it has 2,048 threads for each multiprocessor.
-fn fill_the_device(launcher: &Launcher<'_>, args: &Args<f32>) -> Result<()> {
-    let threads = 2048 * launcher.properties().multiprocessors as usize;
-    args.launch(
-        launcher,
-        VectorAdd::NAME,
-        Shape::cover(threads.min(args.n()), BLOCK),
-    )
-}
-
 pub struct Map;
 
 impl Pattern for Map {
@@ -58,13 +38,8 @@ impl Pattern for Map {
 
     type Element = i32;
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, |launcher, args: &Args<i32>| {
-                args.launch(launcher, Self::NAME, cubes(args.n()))
-            }),
-            Solution::new(TUNED, per_thread::<Self, 4>),
-        ]
+    fn launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
+        args.launch(launcher, Self::NAME, cubes(args.n()))
     }
 
     fn awkward_cases() -> Vec<Case<Array>> {

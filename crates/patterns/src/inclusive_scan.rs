@@ -1,11 +1,11 @@
 //! The problem `inclusive_scan`: each output is the wrapping sum of the inputs up to its own.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, Info, Problem, REFERENCE, Solution, TUNED};
+use exercise::{Case, Info, Problem};
 use gpu_common::{Launcher, Result, Shape, Slice};
 
 use crate::launch::BLOCK;
-use crate::{Args, Array, Cores, Input, Pattern, Warmup, array};
+use crate::{Args, Array, Cores, Input, Pattern, array};
 
 pub struct InclusiveScan;
 
@@ -16,15 +16,8 @@ impl Pattern for InclusiveScan {
 
     type Element = i32;
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, |launcher, args: &Args<i32>| {
-                by_blocks(launcher, args.input, args.out)
-            }),
-            Solution::new(TUNED, |launcher, args: &Args<i32>| {
-                scan::launch_single_pass(launcher, Self::NAME, args.input, args.out)
-            }),
-        ]
+    fn launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
+        by_blocks(launcher, args.input, args.out)
     }
 
     fn awkward_cases() -> Vec<Case<Array>> {

@@ -1,12 +1,10 @@
 //! The problems `gather` and `scatter`, which move elements as an array of indices says.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, REFERENCE, Solution, TUNED};
-use gpu_common::{Launcher, Result, Shape};
+use exercise::Case;
 
 use crate::array::{Values, lengths_and};
-use crate::launch::{BLOCK, per_thread};
-use crate::{Args, Array, Cores, Input, Operand, Pattern, Warmup};
+use crate::{Array, Cores, Input, Operand, Pattern};
 
 pub struct Gather;
 
@@ -17,13 +15,6 @@ impl Pattern for Gather {
     const OPERAND: Operand = Operand::Indices;
 
     type Element = i32;
-
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, per_thread::<Self, 1>),
-            Solution::new(TUNED, per_thread::<Self, 4>),
-        ]
-    }
 
     fn awkward_cases() -> Vec<Case<Array>> {
         lengths_and(&[
@@ -58,13 +49,6 @@ impl Pattern for Scatter {
 
     type Element = i32;
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, per_thread::<Self, 1>),
-            Solution::new(TUNED, by_districts),
-        ]
-    }
-
     fn awkward_cases() -> Vec<Case<Array>> {
         let (values, indices) = (
             &[1, 0, 1, 0, 1, 0, 1, 0, 1, 0],
@@ -89,28 +73,4 @@ impl Pattern for Scatter {
 /// Whether `to[i]` is `from[indices[i]]` throughout.
 fn is_gathered(from: &[i32], indices: &[i32], to: &[i32]) -> bool {
     indices.iter().map(|&index| &from[index as usize]).eq(to)
-}
-
-/// The tuned scatter: sorts the elements by the district of `out` that they go to, and delivers them.
-fn by_districts(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-    // As in `scatter.cu`.
-    const DISTRICTS: u32 = 256;
-    const TILE: usize = 4096;
-    type Parcel = [i32; 2];
-
-    let (len, n) = (args.n(), args.n() as i32);
-    let indices = args.operand.expect("scatter has indices");
-    let district_bits = len.div_ceil(DISTRICTS as usize).next_power_of_two().ilog2();
-    let filled = launcher.zeroed::<i32>("filled", DISTRICTS as usize)?;
-    let parcels = launcher.scratch::<Parcel>("parcels", len)?;
-    launcher.launch(
-        "sort_parcels",
-        Shape::new(len.div_ceil(TILE) as u32, DISTRICTS),
-        &[&args.input, &indices, &n, &district_bits, &filled, &parcels],
-    )?;
-    launcher.launch(
-        "deliver",
-        Shape::cover(len, BLOCK),
-        &[&parcels, &args.out, &n],
-    )
 }

@@ -1,8 +1,6 @@
-//! What launch code is given, and the launches that several patterns share.
+//! What launch code is given, and the launch that several patterns share.
 
 use gpu_common::{Argument, Call, Launcher, Result, Shape, Slice};
-
-use crate::Pattern;
 
 /// The threads in a block, wherever a pattern has no reason to choose otherwise.
 pub(crate) const BLOCK: u32 = 256;
@@ -37,13 +35,4 @@ impl<T> Args<T> {
         }
         launcher.launch(kernel, shape, &arguments)
     }
-}
-
-/// Launches a pattern's one kernel, with a thread for every `ELEMENTS` elements.
-pub(crate) fn per_thread<P: Pattern, const ELEMENTS: usize>(
-    launcher: &Launcher<'_>,
-    args: &Args<P::Element>,
-) -> Result<()> {
-    let threads = args.n().div_ceil(ELEMENTS);
-    args.launch(launcher, P::NAME, Shape::cover(threads, BLOCK))
 }

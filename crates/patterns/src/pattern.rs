@@ -4,11 +4,13 @@ use std::fmt::Debug;
 
 use bytemuck::Pod;
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, Scaled, Solution, Stage, compare, element_count,
+    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
+    element_count,
 };
-use gpu_common::{Call, Device, Result};
+use gpu_common::{Call, Device, Launcher, Result, Shape};
 use include_dir::{Dir, include_dir};
 
+use crate::launch::BLOCK;
 use crate::{Args, Array, Input, Operand};
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/patterns/solutions");
@@ -31,8 +33,11 @@ pub trait Pattern: Sized + Sync + 'static {
     /// What its arrays hold.
     type Element: Element;
 
-    /// As [`Problem::solutions`], from the slowest up.
-    fn solutions() -> Vec<Solution<Warmup<Self>>>;
+    /// Launches the reference's kernels, or a student's: unless it says otherwise, one kernel with a
+    /// thread for each element.
+    fn launch(launcher: &Launcher<'_>, args: &Args<Self::Element>) -> Result<()> {
+        args.launch(launcher, Self::NAME, Shape::cover(args.n(), BLOCK))
+    }
     /// The arguments of its host function: unless it says otherwise, its arrays and then `n`.
     fn call(args: &Args<Self::Element>) -> Call {
         args.arrays().with(args.n() as i32)
@@ -106,7 +111,7 @@ impl<P: Pattern> Problem for Warmup<P> {
     type Expected = Vec<P::Element>;
 
     fn solutions() -> Vec<Solution<Self>> {
-        P::solutions()
+        vec![Solution::new(REFERENCE, P::launch)]
     }
 
     fn awkward_cases() -> Vec<Case<Array>> {

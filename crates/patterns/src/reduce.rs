@@ -1,11 +1,11 @@
 //! The problem `reduce`: the wrapping sum of an array.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, REFERENCE, Solution, TUNED};
+use exercise::Case;
 use gpu_common::{Launcher, Result, Shape};
 
 use crate::launch::BLOCK;
-use crate::{Args, Array, Cores, Input, Pattern, Warmup, array};
+use crate::{Args, Array, Cores, Input, Pattern, array};
 
 pub struct Reduce;
 
@@ -16,14 +16,22 @@ impl Pattern for Reduce {
 
     type Element = i32;
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new("divergent", level_by_level),
-            Solution::new("strided", level_by_level),
-            Solution::new(REFERENCE, level_by_level),
-            Solution::new("shuffles", level_by_level),
-            Solution::new(TUNED, in_one_launch),
-        ]
+    /// Sums each block's elements, then each block of those sums, until one block writes the answer.
+    fn launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
+        let mut level = args.input;
+        loop {
+            let blocks = level.len().div_ceil(BLOCK as usize).max(1);
+            let sums = match blocks {
+                1 => args.out,
+                _ => launcher.scratch("sums", blocks)?,
+            };
+            let (shape, n) = (Shape::new(blocks as u32, BLOCK), level.len() as i32);
+            launcher.launch(Self::NAME, shape, &[&level, &sums, &n])?;
+            if blocks == 1 {
+                return Ok(());
+            }
+            level = sums;
+        }
     }
 
     fn awkward_cases() -> Vec<Case<Array>> {
@@ -40,31 +48,4 @@ impl Pattern for Reduce {
             Cores::All => parallel::reduce(&input.values),
         });
     }
-}
-
-/// Sums each block's elements, then each block of those sums, until one block writes the answer.
-fn level_by_level(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-    let mut level = args.input;
-    loop {
-        let blocks = level.len().div_ceil(BLOCK as usize).max(1);
-        let sums = match blocks {
-            1 => args.out,
-            _ => launcher.scratch("sums", blocks)?,
-        };
-        let (shape, n) = (Shape::new(blocks as u32, BLOCK), level.len() as i32);
-        launcher.launch(Reduce::NAME, shape, &[&level, &sums, &n])?;
-        if blocks == 1 {
-            return Ok(());
-        }
-        level = sums;
-    }
-}
-
-fn in_one_launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-    // As in the tuned `reduce.cu`.
-    const TILE: usize = 8192;
-
-    launcher.fill(args.out, 0)?;
-    let tiles = args.n().div_ceil(TILE) as u32;
-    args.launch(launcher, Reduce::NAME, Shape::new(tiles, BLOCK))
 }

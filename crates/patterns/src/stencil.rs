@@ -1,11 +1,11 @@
 //! The problem `stencil`: each output is the sum of the seven inputs around its place.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, REFERENCE, Solution, TUNED};
+use exercise::Case;
 
 use crate::array::lengths_and;
-use crate::launch::{BLOCK, per_thread};
-use crate::{Array, Cores, Input, Pattern, Warmup};
+use crate::launch::BLOCK;
+use crate::{Array, Cores, Input, Pattern};
 
 pub struct Stencil;
 
@@ -14,13 +14,6 @@ impl Pattern for Stencil {
     const HOST: &'static str = "void launch_stencil(const int* in, int* out, int n)";
 
     type Element = i32;
-
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new(REFERENCE, per_thread::<Self, 1>),
-            Solution::new(TUNED, per_thread::<Self, 4>),
-        ]
-    }
 
     fn awkward_cases() -> Vec<Case<Array>> {
         lengths_and(&[

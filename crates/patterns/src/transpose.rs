@@ -1,11 +1,11 @@
 //! The problem `transpose`, on a matrix that is stored row after row.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, REFERENCE, Solution, TUNED, sides};
+use exercise::{Case, sides};
 use gpu_common::{Call, Launcher, Result, Shape};
 
 use crate::array::{Values, smallest_first};
-use crate::{Args, Array, Cores, Input, Pattern, Warmup};
+use crate::{Args, Array, Cores, Input, Pattern};
 
 /// The longest side, at which every index still fits an `int`.
 const MAX_SIDE: usize = 1 << 15;
@@ -27,7 +27,8 @@ const AWKWARD_SHAPES: [(usize, usize); 13] = [
 ];
 /// More than a grid of a fixed size is likely to cover.
 const LARGE_SHAPE: (usize, usize) = (1025, 1031);
-/// The rows of threads in a block, in every solution.
+/// The side of the square that a block owns, and the rows of threads that it has for it.
+const TILE: u32 = 32;
 const BLOCK_ROWS: u32 = 8;
 
 pub struct Transpose;
@@ -40,14 +41,14 @@ impl Pattern for Transpose {
 
     type Element = i32;
 
-    fn solutions() -> Vec<Solution<Warmup<Self>>> {
-        vec![
-            Solution::new("naive", small_tiles),
-            Solution::new("tiled", small_tiles),
-            Solution::new("padded", small_tiles),
-            Solution::new(REFERENCE, small_tiles),
-            Solution::new(TUNED, large_tiles),
-        ]
+    fn launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
+        let grid = Shape::cover_2d((args.columns, args.rows), (TILE, TILE)).grid;
+        let (rows, columns) = (args.rows as i32, args.columns as i32);
+        launcher.launch(
+            Self::NAME,
+            Shape::new(grid, (TILE, BLOCK_ROWS)),
+            &[&args.input, &args.out, &rows, &columns],
+        )
     }
 
     fn call(args: &Args<i32>) -> Call {
@@ -85,29 +86,4 @@ impl Pattern for Transpose {
             (out == crosswise).then_some("`rows` and `columns` have changed places")
         }
     }
-}
-
-/// Tiles of 32, with the grid's x across the matrix.
-fn small_tiles(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-    launch(launcher, args, 32, (args.columns, args.rows))
-}
-
-/// Tiles of 64, with the grid's x down the matrix.
-fn large_tiles(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-    launch(launcher, args, 64, (args.rows, args.columns))
-}
-
-fn launch(
-    launcher: &Launcher<'_>,
-    args: &Args<i32>,
-    tile: u32,
-    extents: (usize, usize),
-) -> Result<()> {
-    let grid = Shape::cover_2d(extents, (tile, tile)).grid;
-    let (rows, columns) = (args.rows as i32, args.columns as i32);
-    launcher.launch(
-        Transpose::NAME,
-        Shape::new(grid, (tile, BLOCK_ROWS)),
-        &[&args.input, &args.out, &rows, &columns],
-    )
 }

@@ -6,12 +6,11 @@ mod args;
 mod cases;
 mod compare;
 mod frame;
-mod launch;
 mod motion;
-mod tuned;
+mod reference;
 
 use cpu_ref::render::Image;
-use exercise::{Case, HostFunction, Info, Mismatch, Problem, Scaled, Solution, Stage};
+use exercise::{Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage};
 use gpu_common::{ByValue, Call, Device, Result};
 use image::RgbImage;
 use include_dir::{Dir, include_dir};
@@ -20,7 +19,7 @@ pub use args::{Args, DeviceScene};
 pub use cases::{Params, find_scene, parse_size};
 pub use compare::{compare, largest_error};
 pub use frame::Frame;
-pub use launch::clear;
+pub use reference::clear;
 
 static SOLUTIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/render/solutions");
 
@@ -55,7 +54,10 @@ impl Problem for Render {
     type Expected = Image;
 
     fn solutions() -> Vec<Solution<Self>> {
-        launch::solutions()
+        vec![
+            Solution::new(REFERENCE, reference::render),
+            Solution::with_own_launches("per-circle").meant_to_fail(),
+        ]
     }
 
     fn awkward_cases() -> Vec<Case<Params>> {

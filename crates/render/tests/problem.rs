@@ -169,15 +169,15 @@ fn clear_may_be_fused_away_and_alpha_left_unwritten() {
     let fuse = |text: &str| {
         text.replace("#include \"clear.cuh\"", "")
             .replace(
-                "pixel = image[y * scene.width + x]",
-                "pixel = background(scene, y)",
+                "on_image ? image[y * scene.width + x] : float4{}",
+                "background(scene, y)",
             )
             .replace(
                 "image[y * scene.width + x] = pixel",
                 "*(float3*)&image[y * scene.width + x] = {pixel.x, pixel.y, pixel.z}",
             )
     };
-    let verdict = check_edited("per-pixel", fuse, "flakes");
+    let verdict = check_edited(REFERENCE, fuse, "flakes");
     assert!(verdict.is_correct(), "{verdict:?}");
 }
 

@@ -3,7 +3,6 @@
 mod problem;
 mod reference;
 mod transfers;
-mod tuned;
 
 pub use problem::{Saxpy, SaxpyArgs, Vectors};
-pub use transfers::{Transfers, round_trip};
+pub use transfers::{Transfers, makes_own_transfers, round_trip};

@@ -8,7 +8,7 @@ use clap::Parser;
 use exercise::cli::{self, Flags};
 use exercise::{Entry, Problem, Program, Timing, attempt, element_count};
 use gpu_common::{Device, Result};
-use saxpy::{Saxpy, Transfers, Vectors, round_trip};
+use saxpy::{Saxpy, Transfers, Vectors, makes_own_transfers, round_trip};
 use serde::Serialize;
 use tabled::builder::Builder;
 use tabled::settings::object::Columns;
@@ -103,7 +103,7 @@ fn measure(
             ("GPU, with pinned transfers", Transfers::Pinned),
             ("GPU, with overlapped transfers", Transfers::Overlapped),
         ] {
-            if transfers != Transfers::Overlapped || !program.has_own_launches() {
+            if transfers != Transfers::Overlapped || !makes_own_transfers(&program) {
                 timings.push((name, round_trip(device, &program, input, transfers)?));
             }
         }

@@ -7,7 +7,7 @@ use exercise::{
 use gpu_common::{Call, Device, Result, Slice};
 use include_dir::{Dir, include_dir};
 
-use crate::{reference, tuned};
+use crate::reference;
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/saxpy/solutions");
 
@@ -19,6 +19,16 @@ const LARGE: usize = (1 << 20) + 1;
 
 /// Absolute or relative. Fusing the multiply and the add moves a result by 2e-6 at the most.
 const TOLERANCE: f32 = 1e-5;
+
+pub(crate) const SAXPY_CUDA: &str =
+    "void saxpyCuda(int N, float alpha, float* x, float* y, float* result)";
+
+/// The part of the tuned `saxpyCuda` that is scored. Every grade times the tuned solution, and
+/// entering here spares each of those runs a gigabyte of copies that would not be counted.
+const LAUNCH_SAXPY: HostFunction<Saxpy> = HostFunction::<Saxpy>::new(
+    "void launch_saxpy(int n, float alpha, const float* x, const float* y, float* result)",
+    |args| args.scalars().with(args.x).with(args.y).with(args.result),
+);
 
 /// Single-precision alpha times x plus y.
 pub struct Saxpy;
@@ -48,12 +58,14 @@ pub struct SaxpyArgs {
 impl SaxpyArgs {
     /// The arguments of `saxpyCuda`, for which allocating and copying are part of the exercise.
     pub(crate) fn call(&self) -> Call {
-        Call::new()
-            .with(self.result.len() as i32)
-            .with(self.alpha)
+        self.scalars()
             .with_host_input(self.x)
             .with_host_input(self.y)
             .with_host_output(self.result)
+    }
+
+    fn scalars(&self) -> Call {
+        Call::new().with(self.result.len() as i32).with(self.alpha)
     }
 }
 
@@ -65,11 +77,8 @@ impl Problem for Saxpy {
         scored_cases: &["100000000"],
     };
     const HOST: Option<HostFunction<Self>> = Some(
-        HostFunction::<Self>::new(
-            "void saxpyCuda(int N, float alpha, float* x, float* y, float* result)",
-            |args| args.call().timing_kernels_alone(),
-        )
-        .taking_host_arrays(),
+        HostFunction::<Self>::new(SAXPY_CUDA, |args| args.call().timing_kernels_alone())
+            .taking_host_arrays(),
     );
 
     /// The length, and alpha.
@@ -82,7 +91,7 @@ impl Problem for Saxpy {
     fn solutions() -> Vec<Solution<Self>> {
         vec![
             Solution::new(REFERENCE, reference::saxpy),
-            Solution::new(TUNED, tuned::saxpy),
+            Solution::with_own_launches(TUNED).entered_by(LAUNCH_SAXPY),
         ]
     }
 

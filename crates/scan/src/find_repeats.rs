@@ -1,13 +1,13 @@
 //! The problem `find_repeats`: every index at which an element equals the next, and their count.
 
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, TUNED, compare,
+    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
 };
 use gpu_common::{Call, Device, POISON, Result, Slice};
 
 use crate::array::padded;
 use crate::scan::EXCLUSIVE_SCAN;
-use crate::{Array, SCORED_CASES, SOLUTIONS, Values, reference, tuned};
+use crate::{Array, SCORED_CASES, SOLUTIONS, Values, reference};
 
 /// Stream compaction, on the indices of equal neighbours.
 pub struct FindRepeats;
@@ -53,10 +53,7 @@ impl Problem for FindRepeats {
     type Expected = Vec<i32>;
 
     fn solutions() -> Vec<Solution<Self>> {
-        vec![
-            Solution::new(REFERENCE, reference::find_repeats),
-            Solution::new(TUNED, tuned::find_repeats),
-        ]
+        vec![Solution::new(REFERENCE, reference::find_repeats)]
     }
 
     fn awkward_cases() -> Vec<Case<Array>> {

@@ -4,14 +4,12 @@ mod array;
 mod find_repeats;
 mod reference;
 mod scan;
-mod tuned;
 
 use include_dir::{Dir, include_dir};
 
 pub use array::{Array, Values};
 pub use find_repeats::{FindRepeats, FindRepeatsArgs};
 pub use scan::{Scan, ScanArgs};
-pub use tuned::launch_single_pass;
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/scan/solutions");
 

@@ -12,11 +12,6 @@ pub(crate) fn scan(launcher: &Launcher<'_>, args: &ScanArgs) -> Result<()> {
     sweep(launcher, args.result)
 }
 
-/// The rung below the reference, which starts a thread for every element at every level.
-pub(crate) fn every_thread(launcher: &Launcher<'_>, args: &ScanArgs) -> Result<()> {
-    sweep_with(launcher, args.result, |_| args.result.len())
-}
-
 pub(crate) fn find_repeats(launcher: &Launcher<'_>, args: &FindRepeatsArgs) -> Result<()> {
     if args.n == 0 {
         return launcher.fill(args.count, 0);
@@ -53,22 +48,13 @@ fn scan_flags(launcher: &Launcher<'_>, flags: Slice<i32>, n: usize) -> Result<Sl
 /// Scans `data`, whose length is a power of two, in place. Each level of the tree is one launch,
 /// since the end of a launch is the only barrier across a whole grid.
 fn sweep(launcher: &Launcher<'_>, data: Slice<i32>) -> Result<()> {
-    sweep_with(launcher, data, |pairs| pairs)
-}
-
-/// The same, with as many threads at each level as `threads_for` its number of pairs.
-fn sweep_with(
-    launcher: &Launcher<'_>,
-    data: Slice<i32>,
-    threads_for: impl Fn(usize) -> usize,
-) -> Result<()> {
     let len = data.len();
     let level = |kernel: &str, depth: u32| {
-        let (stride, threads) = (1_i32 << depth, threads_for(len >> (depth + 1)));
+        let (stride, pairs) = (1_i32 << depth, len >> (depth + 1));
         launcher.launch(
             kernel,
-            Shape::cover(threads, BLOCK),
-            &[&data, &stride, &(threads as i32)],
+            Shape::cover(pairs, BLOCK),
+            &[&data, &stride, &(pairs as i32)],
         )
     };
     let depths = 0..len.ilog2();

@@ -1,12 +1,12 @@
 //! The problem `scan`: each element of the result is the sum of the input's elements before it.
 
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, TUNED, compare,
+    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
 };
 use gpu_common::{Call, Device, Result, Slice};
 
 use crate::array::padded;
-use crate::{Array, SCORED_CASES, SOLUTIONS, Values, reference, tuned};
+use crate::{Array, SCORED_CASES, SOLUTIONS, Values, reference};
 
 /// Exclusive scan of wrapping `int`s.
 pub struct Scan;
@@ -50,12 +50,7 @@ impl Problem for Scan {
     type Expected = Vec<i32>;
 
     fn solutions() -> Vec<Solution<Self>> {
-        vec![
-            Solution::new("every-thread", reference::every_thread),
-            Solution::new(REFERENCE, reference::scan),
-            Solution::with_own_launches("block-recursive"),
-            Solution::new(TUNED, tuned::scan),
-        ]
+        vec![Solution::new(REFERENCE, reference::scan)]
     }
 
     fn awkward_cases() -> Vec<Case<Array>> {

@@ -70,6 +70,15 @@ fn a_scan_with_its_own_loop_passes() {
 }
 
 #[test]
+fn solutions_are_found_from_the_folders_that_hold_their_file() {
+    assert_eq!(
+        Scan.solution_names(),
+        ["reference", "block-recursive", "every-thread", "tuned"]
+    );
+    assert_eq!(FindRepeats.solution_names(), ["reference", "tuned"]);
+}
+
+#[test]
 fn a_recursive_scan_passes() {
     let entry = submit(&Scan, &shipped(&Scan, "block-recursive"), "");
     assert_passes(&Scan, &entry, &LENGTHS);
@@ -124,7 +133,7 @@ fn renderers_with_other_tiles_and_more_kernels_pass() {
 
 #[test]
 fn saxpy_may_allocate_and_copy_for_itself() {
-    for file in [COURSE_SAXPY, STREAMED_SAXPY] {
+    for file in [COURSE_SAXPY, STREAMED_SAXPY, &shipped(&Saxpy, "tuned")] {
         assert_passes(&Saxpy, &submit(&Saxpy, file, ""), &LENGTHS);
     }
     let printed = &verdicts(&Saxpy, &submit(&Saxpy, COURSE_SAXPY, ""), "n3")[0].printed;

@@ -80,3 +80,10 @@ __global__ void blur_3x3(const unsigned char* __restrict__ in, unsigned char* __
         level = below;
     }
 }
+
+inline void blur_by_patches(const unsigned char* in, unsigned char* out, int width, int height) {
+    int across = width / 16, down = (height + PATCH_ROWS - 1) / PATCH_ROWS;
+    dim3 block(32, 4);
+    dim3 grid((across + block.x - 1) / block.x, (down + block.y - 1) / block.y);
+    blur_3x3<<<grid, block>>>(in, out, width, height);
+}

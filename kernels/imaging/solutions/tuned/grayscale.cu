@@ -6,6 +6,8 @@
 
 #include "bytes.cuh"
 
+constexpr int THREADS = 256;
+
 // The gray of the pixel in the lowest three bytes of `color`.
 __device__ inline unsigned gray_of(unsigned color) {
     constexpr unsigned WEIGHTS = 21 | 71 << 8 | 7 << 16;
@@ -32,4 +34,11 @@ __global__ void grayscale(const unsigned char* __restrict__ rgb, unsigned char* 
             gray[i] = gray_of(rgb[3 * i] | rgb[3 * i + 1] << 8 | rgb[3 * i + 2] << 16);
         }
     }
+}
+
+void launch_grayscale(const unsigned char* rgb, unsigned char* gray, int width, int height) {
+    int pixels = width * height;
+    if (pixels == 0) return;
+    int blocks = (pixels + 16 * THREADS - 1) / (16 * THREADS);
+    grayscale<<<blocks, THREADS>>>(rgb, gray, pixels);
 }

@@ -43,3 +43,19 @@ __global__ void slide_down(const unsigned* __restrict__ sums, unsigned char* __r
         sum -= stretch(y - radius);
     }
 }
+
+inline void blur_by_running_sums(const unsigned char* in, unsigned char* out, int width, int height,
+                                 int radius) {
+    constexpr int THREADS = 128;
+    constexpr int WARPS = THREADS / WARP_LANES;
+    constexpr int SHORTEST_BAND = 32;
+
+    unsigned* sums;
+    cudaMalloc(&sums, sizeof(unsigned) * width * height);
+    sum_rows<<<(height + WARPS - 1) / WARPS, THREADS>>>(in, sums, width, height);
+
+    int band = max(radius, SHORTEST_BAND);
+    dim3 grid((width + THREADS - 1) / THREADS, (height + band - 1) / band);
+    slide_down<<<grid, THREADS>>>(sums, out, width, height, radius, band);
+    cudaFree(sums);
+}

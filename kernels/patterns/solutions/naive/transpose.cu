@@ -13,3 +13,9 @@ __global__ void transpose(const int* in, int* out, int rows, int columns) {
         if (row < rows && column < columns) out[column * rows + row] = in[row * columns + column];
     }
 }
+
+void launch_transpose(const int* in, int* out, int rows, int columns) {
+    if (rows == 0 || columns == 0) return;
+    dim3 tiles((columns + TILE - 1) / TILE, (rows + TILE - 1) / TILE);
+    transpose<<<tiles, dim3(TILE, BLOCK_ROWS)>>>(in, out, rows, columns);
+}

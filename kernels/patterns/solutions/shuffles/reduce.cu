@@ -27,3 +27,17 @@ __global__ void reduce(const int* in, int* sums, int n) {
     sum = sum_in_lane_zero<WARPS>(lane < WARPS ? warp_sums[lane] : 0);
     if (lane == 0) sums[blockIdx.x] = sum;
 }
+
+// Sums each block's elements, and then those sums in the same way, until one block is enough.
+void launch_reduce(const int* in, int* sum, int n) {
+    if (n <= BLOCK) {
+        reduce<<<1, BLOCK>>>(in, sum, n);
+        return;
+    }
+    int blocks = (n + BLOCK - 1) / BLOCK;
+    int* sums;
+    cudaMalloc(&sums, blocks * sizeof(int));
+    reduce<<<blocks, BLOCK>>>(in, sums, n);
+    launch_reduce(sums, sum, blocks);
+    cudaFree(sums);
+}

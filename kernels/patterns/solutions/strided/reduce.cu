@@ -18,3 +18,17 @@ __global__ void reduce(const int* in, int* sums, int n) {
     }
     if (threadIdx.x == 0) sums[blockIdx.x] = partial[0];
 }
+
+// Sums each block's elements, and then those sums in the same way, until one block is enough.
+void launch_reduce(const int* in, int* sum, int n) {
+    if (n <= BLOCK) {
+        reduce<<<1, BLOCK>>>(in, sum, n);
+        return;
+    }
+    int blocks = (n + BLOCK - 1) / BLOCK;
+    int* sums;
+    cudaMalloc(&sums, blocks * sizeof(int));
+    reduce<<<blocks, BLOCK>>>(in, sums, n);
+    launch_reduce(sums, sum, blocks);
+    cudaFree(sums);
+}

@@ -10,6 +10,9 @@ struct alignas(16) Four {
     T at[4];
 };
 
+// How many blocks of `threads` threads it takes to give every four of n elements a thread.
+inline int blocks_for_fours(int n, int threads) { return (n + 4 * threads - 1) / (4 * threads); }
+
 // The first of this thread's four elements, in a one-dimensional launch.
 __device__ inline int first_of_four() { return 4 * (blockIdx.x * blockDim.x + threadIdx.x); }
 

@@ -6,6 +6,8 @@
 
 #include "fours.cuh"
 
+constexpr int THREADS = 256;
+
 __global__ void gather(const int* __restrict__ in, const int* __restrict__ indices,
                        int* __restrict__ out, int n) {
     int i = first_of_four();
@@ -15,4 +17,9 @@ __global__ void gather(const int* __restrict__ in, const int* __restrict__ indic
 #pragma unroll
     for (int k = 0; k < 4; k++) values.at[k] = in[from.at[k]];
     store_four(out, i, n, values);
+}
+
+void launch_gather(const int* in, const int* indices, int* out, int n) {
+    if (n == 0) return;
+    gather<<<blocks_for_fours(n, THREADS), THREADS>>>(in, indices, out, n);
 }

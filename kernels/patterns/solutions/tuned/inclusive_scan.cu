@@ -6,8 +6,15 @@
 
 #include "../../../scan/solutions/tuned/scan.cu"
 
-// Launch one block a tile, with one zeroed slot a tile.
 __global__ void __launch_bounds__(THREADS, 5)
 inclusive_scan(const int* __restrict__ in, int n, int* __restrict__ out, PostSlot* slots) {
     scan_tile<Kind::Inclusive>(in, n, out, slots);
+}
+
+void launch_inclusive_scan(const int* in, int* out, int n) {
+    if (n == 0) return;
+    int tiles = (n + TILE - 1) / TILE;
+    PostSlot* slots = allocate_empty_slots(tiles);
+    inclusive_scan<<<tiles, THREADS>>>(in, n, out, slots);
+    cudaFree(slots);
 }

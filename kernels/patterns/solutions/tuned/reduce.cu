@@ -32,3 +32,11 @@ reduce(const unsigned* __restrict__ in, unsigned* __restrict__ total, int n) {
     sum = sum_over_warps<THREADS>(warp_total(sum)).total;
     if (threadIdx.x == 0) atomicAdd(total, sum);
 }
+
+void launch_reduce(const int* in, int* sum, int n) {
+    cudaMemset(sum, 0, sizeof(int));
+    if (n == 0) return;
+    int tiles = (n + TILE - 1) / TILE;
+    reduce<<<tiles, THREADS>>>(reinterpret_cast<const unsigned*>(in),
+                               reinterpret_cast<unsigned*>(sum), n);
+}

@@ -10,7 +10,8 @@
 
 #include "warp.cuh"
 
-constexpr int THREADS = 256;  // and districts: thread d keeps the books of district d
+constexpr int DISTRICTS = 256;
+constexpr int THREADS = DISTRICTS;  // thread d keeps the books of district d
 constexpr int PER_THREAD = 16;
 constexpr int TILE = THREADS * PER_THREAD;
 
@@ -75,4 +76,23 @@ __global__ void deliver(const Parcel* __restrict__ parcels, int* __restrict__ ou
     if (i >= n) return;
     Parcel parcel = parcels[i];
     out[parcel.place] = parcel.value;
+}
+
+void launch_scatter(const int* in, const int* indices, int* out, int n) {
+    if (n == 0) return;
+    int district_bits = 0;  // a district has 2^district_bits places: as few as will cover `out`
+    while ((n - 1) >> district_bits >= DISTRICTS) district_bits++;
+
+    int* filled;
+    Parcel* parcels;
+    cudaMalloc(&filled, DISTRICTS * sizeof(int));
+    cudaMalloc(&parcels, n * sizeof(Parcel));
+    cudaMemset(filled, 0, DISTRICTS * sizeof(int));
+
+    int tiles = (n + TILE - 1) / TILE;
+    sort_parcels<<<tiles, THREADS>>>(in, indices, n, district_bits, filled, parcels);
+    deliver<<<(n + THREADS - 1) / THREADS, THREADS>>>(parcels, out, n);
+
+    cudaFree(parcels);
+    cudaFree(filled);
 }

@@ -6,6 +6,8 @@
 
 #include "fours.cuh"
 
+constexpr int THREADS = 256;
+
 __global__ void stencil(const int* __restrict__ in, int* __restrict__ out, int n) {
     int i = first_of_four();
     Four<int> left = load_four(in, i - 4, n);
@@ -24,4 +26,9 @@ __global__ void stencil(const int* __restrict__ in, int* __restrict__ out, int n
         sums.at[k] = sum;
     }
     store_four(out, i, n, sums);
+}
+
+void launch_stencil(const int* in, int* out, int n) {
+    if (n == 0) return;
+    stencil<<<blocks_for_fours(n, THREADS), THREADS>>>(in, out, n);
 }

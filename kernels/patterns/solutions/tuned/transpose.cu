@@ -39,3 +39,9 @@ transpose(const int* __restrict__ in, int* __restrict__ out, int rows, int colum
         move_tile<false>(from, to, rows, columns, height, width, tile);
     }
 }
+
+void launch_transpose(const int* in, int* out, int rows, int columns) {
+    if (rows == 0 || columns == 0) return;
+    dim3 tiles((rows + TILE - 1) / TILE, (columns + TILE - 1) / TILE);
+    transpose<<<tiles, dim3(TILE, BLOCK_ROWS)>>>(in, out, rows, columns);
+}

@@ -5,6 +5,8 @@
 
 #include "fours.cuh"
 
+constexpr int THREADS = 256;
+
 __global__ void vector_add(const float* __restrict__ a, const float* __restrict__ b,
                            float* __restrict__ c, int n) {
     int i = first_of_four();
@@ -13,4 +15,9 @@ __global__ void vector_add(const float* __restrict__ a, const float* __restrict_
 #pragma unroll
     for (int k = 0; k < 4; k++) sums.at[k] += addends.at[k];
     store_four(c, i, n, sums);
+}
+
+void launch_vector_add(const float* a, const float* b, float* c, int n) {
+    if (n == 0) return;
+    vector_add<<<blocks_for_fours(n, THREADS), THREADS>>>(a, b, c, n);
 }

@@ -4,6 +4,8 @@
 // threads of a warp still touch neighbours. In the reference a thread asks for 8 bytes and then
 // waits; here it asks for 16 before it waits, and half as many blocks have to be started.
 
+constexpr int BLOCK = 256;
+
 __global__ void vector_add(const float* a, const float* b, float* c, int n) {
     int first = 2 * blockIdx.x * blockDim.x + threadIdx.x;
     int second = first + blockDim.x;
@@ -16,4 +18,10 @@ __global__ void vector_add(const float* a, const float* b, float* c, int n) {
     } else if (first < n) {
         c[first] = a[first] + b[first];
     }
+}
+
+void launch_vector_add(const float* a, const float* b, float* c, int n) {
+    if (n == 0) return;
+    int blocks = (n + 2 * BLOCK - 1) / (2 * BLOCK);
+    vector_add<<<blocks, BLOCK>>>(a, b, c, n);
 }

@@ -54,3 +54,9 @@ __global__ void render(Scene scene, float4* image) {
     }
     if (x < scene.width && y < scene.height) image[y * scene.width + x] = pixel;
 }
+
+void render_circles(Scene scene, float4* image) {
+    dim3 block(TILE, TILE);
+    dim3 grid((scene.width + TILE - 1) / TILE, (scene.height + TILE - 1) / TILE);
+    render<<<grid, block>>>(scene, image);
+}

@@ -1,4 +1,4 @@
-// Sorts the circles into bins, then shades. This file makes its own launches, at its end.
+// Sorts the circles into bins, then shades.
 //
 // In the reference every tile tests every circle. Here a bin of 4 x 4 tiles tests them once for all
 // sixteen, and leaves a list in device memory; each tile then filters that list alone.

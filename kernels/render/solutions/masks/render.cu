@@ -12,6 +12,7 @@
 #include "warp.cuh"
 
 constexpr int TILE = 16;
+constexpr int MARKERS = 256;  // the threads in a block of `mark_lines`
 
 struct Lines {
     unsigned* masks;  // [line][word]
@@ -73,4 +74,17 @@ __global__ void render(Scene scene, Lines lines, float4* image) {
         }
     }
     if (x < scene.width && y < scene.height) image[y * scene.width + x] = pixel;
+}
+
+void render_circles(Scene scene, float4* image) {
+    Lines lines;
+    lines.words = (scene.circles + WARP_LANES - 1) / WARP_LANES;
+    lines.columns = (scene.width + TILE - 1) / TILE;
+    lines.rows = (scene.height + TILE - 1) / TILE;
+    cudaMalloc(&lines.masks, sizeof(unsigned) * (lines.columns + lines.rows) * lines.words);
+
+    int blocks = (scene.circles + MARKERS - 1) / MARKERS;
+    if (blocks > 0) mark_lines<<<blocks, MARKERS>>>(scene, lines);
+    render<<<dim3(lines.columns, lines.rows), dim3(TILE, TILE)>>>(scene, lines, image);
+    cudaFree(lines.masks);
 }

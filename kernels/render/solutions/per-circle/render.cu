@@ -8,6 +8,9 @@
 #include "clear.cuh"
 #include "shading.cuh"
 
+constexpr int TILE = 16;      // a block of `clear` is this many pixels a side
+constexpr int THREADS = 256;  // in a block of `render`
+
 // The row or column, out of `pixels`, that is nearest to `coordinate`.
 __device__ int nearest_pixel(float coordinate, int pixels) {
     return min(int(__saturatef(coordinate) * pixels), pixels - 1);
@@ -28,4 +31,11 @@ __global__ void render(Scene scene, float4* image) {
             shade(scene, circle, pixel_center(scene, x, y), image[y * scene.width + x]);
         }
     }
+}
+
+void render_circles(Scene scene, float4* image) {
+    dim3 block(TILE, TILE);
+    dim3 grid((scene.width + TILE - 1) / TILE, (scene.height + TILE - 1) / TILE);
+    clear<<<grid, block>>>(scene, image);
+    if (scene.circles > 0) render<<<(scene.circles + THREADS - 1) / THREADS, THREADS>>>(scene, image);
 }

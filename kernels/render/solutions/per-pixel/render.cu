@@ -7,6 +7,8 @@
 #include "clear.cuh"
 #include "shading.cuh"
 
+constexpr int TILE = 16;
+
 __global__ void render(Scene scene, float4* image) {
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;
@@ -16,4 +18,11 @@ __global__ void render(Scene scene, float4* image) {
     float4 pixel = image[y * scene.width + x];
     for (int circle = 0; circle < scene.circles; circle++) shade(scene, circle, point, pixel);
     image[y * scene.width + x] = pixel;
+}
+
+void render_circles(Scene scene, float4* image) {
+    dim3 block(TILE, TILE);
+    dim3 grid((scene.width + TILE - 1) / TILE, (scene.height + TILE - 1) / TILE);
+    clear<<<grid, block>>>(scene, image);
+    render<<<grid, block>>>(scene, image);
 }

@@ -1,4 +1,4 @@
-// The reference's method with tiles of 32 x 32 pixels. This file makes its own launch, at its end.
+// The reference's method with tiles of 32 x 32 pixels.
 //
 // One thread owns one pixel, and one block owns a tile. The reference is slow where circles are
 // small and many, because each of its 16 x 16 tiles tests every one of them. A quarter as many

@@ -136,7 +136,7 @@ __device__ inline void draw(const Scene& scene, const Bins& bins, float4* image)
     }
 }
 
-// Launch one block of 256 threads for each group of 256 circles.
+// One block owns one group of circles.
 __global__ void mark_bins(Scene scene, Bins bins) { write_masks(scene, bins, blockIdx.x); }
 
 // Asking for five blocks at once caps each thread's registers. An sm_75 has threads for only four.
@@ -155,4 +155,27 @@ __global__ void __launch_bounds__(256, BLOCKS_PER_SM)
 // Every bin may read two whole masks, so very many circles are better served by fewer, larger bins.
 __global__ void __launch_bounds__(1024, 1) draw_bins_of_64(Scene scene, Bins bins, float4* image) {
     draw<32>(scene, bins, image);
+}
+
+// From here on, reading the masks costs small bins more than their even share of the work saves.
+constexpr int MANY_CIRCLES = 1 << 18;
+
+void render_circles(Scene scene, float4* image) {
+    Bins bins;
+    bins.shift = scene.circles < MANY_CIRCLES ? 5 : 6;
+    int side = 1 << bins.shift;
+    int threads = side * side / 4;  // one for each quad, and for each circle of a batch
+    bins.columns = (scene.width + side - 1) / side;
+    bins.rows = (scene.height + side - 1) / side;
+    bins.groups = scene.circles > threads ? (scene.circles + GROUP - 1) / GROUP : 0;
+    cudaMalloc(&bins.masks, sizeof(GroupMask) * (bins.columns + bins.rows) * bins.groups);
+
+    if (bins.groups > 0) mark_bins<<<bins.groups, GROUP>>>(scene, bins);
+    dim3 grid(bins.columns, bins.rows);
+    if (side == 32) {
+        draw_bins_of_32<<<grid, threads>>>(scene, bins, image);
+    } else {
+        draw_bins_of_64<<<grid, threads>>>(scene, bins, image);
+    }
+    cudaFree(bins.masks);
 }

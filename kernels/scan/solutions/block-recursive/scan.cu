@@ -1,4 +1,4 @@
-// Exclusive scan, a block at a time. This file makes its own launches: start at `exclusive_scan`.
+// Exclusive scan, a block at a time.
 //
 // The reference goes through device memory at every level of its tree, with a launch for each. But
 // the threads of one block can wait for one another, and so scan a whole chunk in a single pass:

@@ -4,6 +4,8 @@
 // acts only if its element ends a pair at this level. The rest are started just to find that they
 // have nothing to do, so each of the 2 log n launches costs as much as a pass over the whole array.
 
+constexpr int BLOCK = 256;
+
 __device__ inline bool ends_a_pair(int index, int stride, int length) {
     return index < length && (index + 1) % (2 * stride) == 0;
 }
@@ -19,4 +21,20 @@ __global__ void downsweep(int* data, int stride, int length) {
     int first_half = data[right - stride];
     data[right - stride] = data[right];
     data[right] += first_half;
+}
+
+// `result` starts as a copy of the input, padded to a power of two, and is scanned in place. Each
+// level of the tree is one launch, since the end of a launch is the only barrier across a whole grid.
+void exclusive_scan(int* input, int N, int* result) {
+    int length = 1;
+    while (length < N) length *= 2;
+    int blocks = (length + BLOCK - 1) / BLOCK;
+
+    for (int stride = 1; stride < length; stride *= 2) {
+        upsweep<<<blocks, BLOCK>>>(result, stride, length);
+    }
+    cudaMemset(result + length - 1, 0, sizeof(int));
+    for (int stride = length / 2; stride > 0; stride /= 2) {
+        downsweep<<<blocks, BLOCK>>>(result, stride, length);
+    }
 }

@@ -82,9 +82,9 @@ constexpr int BLOCKS_PER_SM = 5;
 constexpr int BLOCKS_PER_SM = 4;
 #endif
 
-// Launch one block a tile and at least one, with one zeroed slot a block.
+// The last block also writes the number of all the repeats to `count`.
 __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    find_repeats(const int* __restrict__ input, int n, int* __restrict__ output, int* count,
+    list_repeats(const int* __restrict__ input, int n, int* __restrict__ output, int* count,
                  PostSlot* slots) {
     __shared__ int tiles_before;
 
@@ -108,4 +108,19 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     int place = tiles_before + warps.before;
 #pragma unroll
     for (int s = 0; s < STRIPS; s++) place += write_repeats(flags[s], first + s * STRIP, output + place);
+}
+
+int find_repeats(int* input, int length, int* output) {
+    if (length == 0) return 0;
+    int tiles = (length + TILE - 1) / TILE;
+    PostSlot* slots = allocate_empty_slots(tiles);
+    int* count;
+    cudaMalloc(&count, sizeof(int));
+    list_repeats<<<tiles, THREADS>>>(input, length, output, count, slots);
+
+    int repeats;
+    cudaMemcpy(&repeats, count, sizeof(int), cudaMemcpyDeviceToHost);  // waits for the kernel
+    cudaFree(count);
+    cudaFree(slots);
+    return repeats;
 }

@@ -13,7 +13,7 @@
 #include "warp.cuh"
 
 enum class Posted : unsigned {
-    Nothing,     // the launch code zeroes every post
+    Nothing,     // what a slot of zeros holds
     OwnSum,      // the sum of this tile alone
     RunningSum,  // the sum of this tile and all before it
 };
@@ -28,6 +28,14 @@ struct Post {
 struct alignas(32) PostSlot {
     unsigned long long word;
 };
+
+// One slot for each tile, with nothing posted. A launch needs fresh ones; pass them to cudaFree.
+inline PostSlot* allocate_empty_slots(int tiles) {
+    PostSlot* slots;
+    cudaMalloc(&slots, tiles * sizeof(PostSlot));
+    cudaMemset(slots, 0, tiles * sizeof(PostSlot));
+    return slots;
+}
 
 __device__ inline void write_post(PostSlot* slot, Post post) {
     unsigned long long word = static_cast<unsigned long long>(post.kind) << 32 | post.sum;

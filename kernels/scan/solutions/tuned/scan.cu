@@ -113,8 +113,15 @@ __device__ inline void scan_tile(const int* __restrict__ input, int n, int* __re
     store_rows(result, first, n, rows, tiles_before + warps.before);
 }
 
-// Launch one block a tile, with one zeroed slot a tile.
 __global__ void __launch_bounds__(THREADS, 5)
     scan(const int* __restrict__ input, int n, int* __restrict__ result, PostSlot* slots) {
     scan_tile<Kind::Exclusive>(input, n, result, slots);
+}
+
+void exclusive_scan(int* input, int N, int* result) {
+    if (N == 0) return;
+    int tiles = (N + TILE - 1) / TILE;
+    PostSlot* slots = allocate_empty_slots(tiles);
+    scan<<<tiles, THREADS>>>(input, N, result, slots);
+    cudaFree(slots);
 }

@@ -133,7 +133,7 @@ impl<'a> OnDevice<'a> {
     fn draw(&self) -> Result<Duration> {
         self.program.module().reset()?;
         self.device.poison(self.trial.args().image)?;
-        self.timed(|| self.program.launch(self.trial.args()))
+        self.timed(self.program.prepare(self.trial.args())?)
     }
 }
 
