@@ -1,4 +1,4 @@
-//! The three kinds of case, and how a name picks one.
+//! The three kinds of case, and their names.
 //!
 //! | kind | named | runs on |
 //! |---|---|---|
@@ -8,9 +8,7 @@
 
 use gpu_common::{Simulation, text};
 
-use crate::Problem;
-
-const MINIATURE_SUFFIX: &str = "-small";
+pub(crate) const MINIATURE_SUFFIX: &str = "-small";
 
 /// The most elements that an array problem takes. Indices into twice as many still fit an `int`.
 const MAX_ELEMENTS: usize = 1 << 30;
@@ -71,26 +69,5 @@ pub fn sides(size: &str, longest: usize) -> Result<(usize, usize), String> {
     };
     side(first).zip(side(second)).ok_or_else(|| {
         format!("give a size such as 512 or 640x480, with each side from 1 to {longest}")
-    })
-}
-
-pub(crate) fn find<P: Problem>(name: &str) -> Result<Case<P::Params>, String> {
-    let mut awkward = P::awkward_cases();
-    if let Some(index) = awkward
-        .iter()
-        .position(|case| text::same_name(&case.name, name))
-    {
-        return Ok(awkward.swap_remove(index));
-    }
-    let found = match name.strip_suffix(MINIATURE_SUFFIX) {
-        Some(scored) => P::scored_case(scored).map(|params| Case::new(name, P::miniature(&params))),
-        None => P::scored_case(name).map(|params| Case::new(name, params)),
-    };
-    found.map_err(|reason| {
-        let small = text::suggest(name, awkward.iter().map(|case| case.name.as_str()));
-        format!(
-            "{} has no case `{name}`: {reason}. For a small case, {small}",
-            P::INFO.name
-        )
     })
 }

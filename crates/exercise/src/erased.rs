@@ -1,11 +1,12 @@
 //! A problem with its types erased, so that one list can hold them all.
 
-use gpu_common::{Device, Error, Platform, Result};
+use gpu_common::{Device, Error, Platform, Result, text};
 
+use crate::case::MINIATURE_SUFFIX;
 use crate::estimate::estimate;
 use crate::{
-    Breakdown, Entry, Estimation, Forecast, Info, Measurement, Plan, Problem, Solution, Verdict,
-    attempt, case, timing,
+    Breakdown, Case, Entry, Estimation, Forecast, Info, Measurement, Plan, Problem, Solution,
+    Verdict, attempt, timing,
 };
 
 /// Where a case is checked.
@@ -83,7 +84,7 @@ impl<P: Problem> Exercise for P {
     }
 
     fn require_case(&self, name: &str) -> Result<(), String> {
-        case::find::<P>(name).map(drop)
+        find_case::<P>(name).map(drop)
     }
 
     fn require_scored_case(&self, name: &str) -> Result<(), String> {
@@ -91,7 +92,7 @@ impl<P: Problem> Exercise for P {
     }
 
     fn check(&self, venue: Venue<'_>, entry: &Entry, case: &str, seed: u32) -> Result<Verdict> {
-        let case = case::find::<P>(case).map_err(Error::Setup)?;
+        let case = find_case::<P>(case).map_err(Error::Setup)?;
         let device = match venue {
             Venue::Simulator(platform) => {
                 platform.simulator(case.simulation.with_budget(P::INSTRUCTION_BUDGET))
@@ -108,17 +109,39 @@ impl<P: Problem> Exercise for P {
         case: &str,
         plan: Plan,
     ) -> Result<Measurement> {
-        let case = case::find::<P>(case).map_err(Error::Setup)?;
+        let case = find_case::<P>(case).map_err(Error::Setup)?;
         timing::measure::<P>(card, entries, &case.params, plan)
     }
 
     fn estimate(&self, entries: &[Entry], case: &str, forecast: &Forecast) -> Result<Estimation> {
-        let case = case::find::<P>(case).map_err(Error::Setup)?;
+        let case = find_case::<P>(case).map_err(Error::Setup)?;
         estimate::<P>(entries, &case.params, forecast)
     }
 
     fn break_down(&self, card: &Device, entry: &Entry, case: &str, seed: u32) -> Result<Breakdown> {
-        let case = case::find::<P>(case).map_err(Error::Setup)?;
+        let case = find_case::<P>(case).map_err(Error::Setup)?;
         timing::break_down::<P>(card, entry, &case.params, seed)
     }
+}
+
+/// The case of any kind that has this name.
+fn find_case<P: Problem>(name: &str) -> Result<Case<P::Params>, String> {
+    let mut awkward = P::awkward_cases();
+    if let Some(index) = awkward
+        .iter()
+        .position(|case| text::same_name(&case.name, name))
+    {
+        return Ok(awkward.swap_remove(index));
+    }
+    let found = match name.strip_suffix(MINIATURE_SUFFIX) {
+        Some(scored) => P::scored_case(scored).map(|params| Case::new(name, P::miniature(&params))),
+        None => P::scored_case(name).map(|params| Case::new(name, params)),
+    };
+    found.map_err(|reason| {
+        let small = text::suggest(name, awkward.iter().map(|case| case.name.as_str()));
+        format!(
+            "{} has no case `{name}`: {reason}. For a small case, {small}",
+            P::INFO.name
+        )
+    })
 }

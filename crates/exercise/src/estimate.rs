@@ -23,49 +23,6 @@ const LAUNCH_EFFORT: f64 = 1000.0;
 /// A solution is cut off only when it is this many times slower than hopeless, to allow for error.
 const CUT_OFF_MARGIN: f64 = 3.0;
 
-/// A scored case at every size that its times may be estimated from.
-pub struct Scaled<'a, Input> {
-    make: Box<dyn Fn(usize) -> Input + 'a>,
-    /// The divisors of the bottom rung and of the top one: powers of [`STEP`].
-    bottom: usize,
-    top: usize,
-    last_launch: Coverage,
-}
-
-impl<'a, Input> Scaled<'a, Input> {
-    /// For work that follows the `len` elements of an array or a picture. `make(divisor)` gives an
-    /// input with about `len / divisor` of them; the divisor is a power of 4.
-    pub fn elements(len: usize, make: impl Fn(usize) -> Input + 'a) -> Self {
-        let (bottom, top) = (divisor_for(len, 1 << 14), divisor_for(len, 3 << 20));
-        Self {
-            make: Box::new(make),
-            bottom,
-            top,
-            last_launch: Coverage::Whole,
-        }
-    }
-
-    /// For `len` items, such as circles, that go into an output whose size is fixed.
-    /// `make(divisor)` keeps that size and one item in `divisor`. The last launch is sampled.
-    pub fn items(len: usize, make: impl Fn(usize) -> Input + 'a) -> Self {
-        Self {
-            make: Box::new(make),
-            bottom: divisor_for(len, 256),
-            top: 1,
-            last_launch: Coverage::Sample,
-        }
-    }
-}
-
-/// The least power of [`STEP`] that divides `len` down to `most`.
-fn divisor_for(len: usize, most: usize) -> usize {
-    let mut divisor = 1;
-    while len / divisor > most {
-        divisor *= STEP;
-    }
-    divisor
-}
-
 /// How to estimate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forecast {

@@ -1,12 +1,9 @@
-//! What a part must say to define a problem.
+//! What a part must say to define a problem: its cases, its solutions and its host function.
 
-use std::path::{Path, PathBuf};
-
-use gpu_common::{Device, Error, Launcher, Result};
+use gpu_common::{Call, Device, Error, Launcher, Result};
 use image::RgbImage;
-use include_dir::Dir;
 
-use crate::{Case, HostFunction, Mismatch, Scaled, Stage};
+use crate::{Case, Info, Mismatch, Scaled, Stage};
 
 /// A problem, as a type that holds no data. `crates/scan` is a short example.
 pub trait Problem: Sized + Sync + 'static {
@@ -72,64 +69,6 @@ pub trait Problem: Sized + Sync + 'static {
     /// A right output as a picture, if it is one worth seeing.
     fn picture(_output: &Self::Output) -> Option<RgbImage> {
         None
-    }
-}
-
-/// The extension of a solution that a handout holds compiled, in place of its source.
-pub const PREBUILT: &str = "prebuilt";
-
-/// A problem's name, and where its files are.
-#[derive(Clone, Copy, Debug)]
-pub struct Info {
-    /// The folder under `kernels/`.
-    pub part: &'static str,
-    /// The file's name, without `.cu`.
-    pub name: &'static str,
-    /// `kernels/<part>/solutions`, embedded.
-    pub solutions: &'static Dir<'static>,
-    /// The names of the cases that the course scores.
-    pub scored_cases: &'static [&'static str],
-}
-
-impl Info {
-    /// The student's file, within a `kernels` folder.
-    pub fn student_file(&self, kernels: &Path) -> PathBuf {
-        kernels.join(self.part).join(self.file_name())
-    }
-
-    /// A solution's file, within a `kernels` folder.
-    pub fn solution_file(&self, kernels: &Path, solution: &str) -> PathBuf {
-        self.solutions_folder(kernels)
-            .join(solution)
-            .join(self.file_name())
-    }
-
-    pub(crate) fn solutions_folder(&self, kernels: &Path) -> PathBuf {
-        kernels.join(self.part).join("solutions")
-    }
-
-    /// The text of a solution's embedded file, with this extension.
-    pub(crate) fn embedded(&self, solution: &str, extension: &str) -> Option<&'static str> {
-        let path = Path::new(solution)
-            .join(self.name)
-            .with_extension(extension);
-        self.solutions.get_file(path)?.contents_utf8()
-    }
-
-    /// Whether a solution's file is embedded, as source or compiled.
-    pub(crate) fn has_file(&self, solution: &str) -> bool {
-        ["cu", PREBUILT]
-            .iter()
-            .any(|extension| self.embedded(solution, extension).is_some())
-    }
-
-    /// The names of the part's folders of solutions.
-    pub(crate) fn folders(&self) -> impl Iterator<Item = &'static str> {
-        self.solutions.dirs().filter_map(|it| it.path().to_str())
-    }
-
-    fn file_name(&self) -> String {
-        format!("{}.cu", self.name)
     }
 }
 
@@ -200,5 +139,60 @@ impl<P: Problem> Solution<P> {
     pub(crate) fn signatures(&self) -> Vec<&'static str> {
         let host = self.host.as_ref();
         host.map(HostFunction::signatures).unwrap_or_default()
+    }
+}
+
+/// A problem's host function. A file that defines it is run by it, and not by launch code in Rust.
+pub struct HostFunction<P: Problem> {
+    pub(crate) signature: &'static str,
+    pub(crate) call: fn(&P::Args) -> Call,
+    pub(crate) builds_on: Option<&'static str>,
+    pub(crate) takes_host_arrays: bool,
+}
+
+impl<P: Problem> HostFunction<P> {
+    /// `signature` is in C++, with every parameter named, and `call` gives the arguments for it.
+    pub const fn new(signature: &'static str, call: fn(&P::Args) -> Call) -> Self {
+        Self {
+            signature,
+            call,
+            builds_on: None,
+            takes_host_arrays: false,
+        }
+    }
+
+    /// Names another problem's host function, which a file may define instead of this one. Launch
+    /// code can then use it, through [`Launcher::call_host`](gpu_common::Launcher::call_host).
+    pub const fn building_on(mut self, signature: &'static str) -> Self {
+        self.builds_on = Some(signature);
+        self
+    }
+
+    /// Has the starter say that the arrays are in host memory.
+    pub const fn taking_host_arrays(mut self) -> Self {
+        self.takes_host_arrays = true;
+        self
+    }
+
+    pub(crate) fn signatures(&self) -> Vec<&'static str> {
+        [self.signature].into_iter().chain(self.builds_on).collect()
+    }
+
+    /// What the starter ends with.
+    pub(crate) fn note(&self) -> String {
+        let side = if self.takes_host_arrays {
+            "host"
+        } else {
+            "device"
+        };
+        format!(
+            "\n// The launches are made for you. To make your own instead, with any kernels and any\n\
+             // <<<grid, block>>>, define this function here. Its arrays are in {side} memory.\n\
+             //\n\
+             //     {}\n\
+             //\n\
+             // Guide: docs/student/launches.md\n",
+            self.signature
+        )
     }
 }
