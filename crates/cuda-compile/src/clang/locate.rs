@@ -21,25 +21,28 @@ const HOW_TO_INSTALL: &str = if cfg!(target_os = "macos") {
     "on Debian: apt install clang-19"
 };
 
-pub(super) fn find() -> Result<Clang> {
-    if let Some(chosen) = env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
-        return examine(&resolve(Path::new(&chosen))).map_err(|reason| {
+impl Clang {
+    /// Looks where `GPULAB_CLANG` says, or else on `PATH` and then in Homebrew's LLVM.
+    pub(crate) fn find() -> Result<Self> {
+        if let Some(chosen) = env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
+            return examine(&resolve(Path::new(&chosen))).map_err(|reason| {
             Error::Setup(format!(
                 "{OVERRIDE} is set, but {reason}; point it at LLVM's clang {OLDEST} or later, or unset it"
             ))
         });
-    }
-    let mut first_refusal = None;
-    for candidate in candidates() {
-        match examine(&candidate) {
-            Ok(clang) => return Ok(clang),
-            Err(reason) => _ = first_refusal.get_or_insert(reason),
         }
+        let mut first_refusal = None;
+        for candidate in candidates() {
+            match examine(&candidate) {
+                Ok(clang) => return Ok(clang),
+                Err(reason) => _ = first_refusal.get_or_insert(reason),
+            }
+        }
+        let reason = first_refusal.unwrap_or_else(|| "there is no clang here".to_owned());
+        Err(Error::Setup(format!(
+            "{reason}; install LLVM's clang {OLDEST} or later ({HOW_TO_INSTALL}), or set {OVERRIDE} to one"
+        )))
     }
-    let reason = first_refusal.unwrap_or_else(|| "there is no clang here".to_owned());
-    Err(Error::Setup(format!(
-        "{reason}; install LLVM's clang {OLDEST} or later ({HOW_TO_INSTALL}), or set {OVERRIDE} to one"
-    )))
 }
 
 /// A bare name is one on `PATH`. The result is absolute, since clang is run in another folder.

@@ -56,11 +56,6 @@ pub struct Clang {
 }
 
 impl Clang {
-    /// Looks where `GPULAB_CLANG` says, or else on `PATH` and then in Homebrew's LLVM.
-    pub(crate) fn find() -> Result<Self> {
-        locate::find()
-    }
-
     /// Such as `19.1.7`.
     pub(crate) fn version(&self) -> &str {
         &self.version

@@ -1,6 +1,7 @@
-//! Finds an NVRTC that is already on this machine.
+//! Finds an NVRTC that is already on this machine, or else has one fetched.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs};
 
 use diagnostic::{Error, Result};
@@ -16,28 +17,49 @@ const LIBRARIES: [&str; 2] = if cfg!(windows) {
     ["libnvrtc.so.13", "libnvrtc.so.12"]
 };
 
-pub(super) fn installed() -> Result<Option<Nvrtc>> {
-    if let Some(chosen) = env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
-        return open(Path::new(&chosen)).map(Some).map_err(|reason| {
-            Error::Setup(format!(
-                "{OVERRIDE} is set, but {reason}; point it at NVRTC 12 or 13, or unset it"
-            ))
-        });
+impl Nvrtc {
+    /// The compiler of this process: one that is installed, or else the one that we fetch.
+    pub fn get() -> Result<&'static Self> {
+        static LOADED: OnceLock<Result<Nvrtc>> = OnceLock::new();
+        let load = || Self::installed()?.map_or_else(Self::fetch, Ok);
+        LOADED.get_or_init(load).as_ref().map_err(Error::clone)
     }
-    let in_folder = [fetch::folder()]
-        .into_iter()
-        .chain(toolkit_folders())
-        .find_map(|folder| open(&folder).ok());
-    let on_search_path = || {
-        LIBRARIES
-            .iter()
-            .find_map(|name| Nvrtc::load(Path::new(name), None).ok())
-    };
-    Ok(in_folder.or_else(on_search_path))
+
+    /// Looks where `GPULAB_NVRTC` says, or else in our cache and then on the system.
+    pub(crate) fn installed() -> Result<Option<Self>> {
+        if let Some(chosen) = env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
+            return open(Path::new(&chosen)).map(Some).map_err(|reason| {
+                Error::Setup(format!(
+                    "{OVERRIDE} is set, but {reason}; point it at NVRTC 12 or 13, or unset it"
+                ))
+            });
+        }
+        let in_folder = [fetch::folder()]
+            .into_iter()
+            .chain(toolkit_folders())
+            .find_map(|folder| open(&folder).ok());
+        let on_search_path = || {
+            LIBRARIES
+                .iter()
+                .find_map(|name| Nvrtc::load(Path::new(name), None).ok())
+        };
+        Ok(in_folder.or_else(on_search_path))
+    }
+
+    /// Installs the pinned version into our cache, unless it is there already, and loads it.
+    pub fn fetch() -> Result<Self> {
+        let folder = fetch::install()?;
+        open(&folder).map_err(|reason| {
+            let folder = folder.display();
+            Error::Setup(format!(
+                "cannot load NVRTC: {reason}; delete {folder} to fetch it again"
+            ))
+        })
+    }
 }
 
 /// Loads the library at `path`, which is its file or the folder that holds it.
-pub(super) fn open(path: &Path) -> Result<Nvrtc, String> {
+fn open(path: &Path) -> Result<Nvrtc, String> {
     let mut candidates = LIBRARIES
         .iter()
         .map(|name| path.join(name))

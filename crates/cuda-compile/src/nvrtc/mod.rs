@@ -11,7 +11,6 @@ pub(crate) mod log;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr;
-use std::sync::OnceLock;
 
 use diagnostic::{Error, Result};
 use libloading::Library;
@@ -52,29 +51,6 @@ pub struct Nvrtc {
 }
 
 impl Nvrtc {
-    /// The compiler of this process: one that is installed, or else the one that we fetch.
-    pub fn get() -> Result<&'static Self> {
-        static LOADED: OnceLock<Result<Nvrtc>> = OnceLock::new();
-        let load = || Self::installed()?.map_or_else(Self::fetch, Ok);
-        LOADED.get_or_init(load).as_ref().map_err(Error::clone)
-    }
-
-    /// Looks where `GPULAB_NVRTC` says, or else in our cache and then on the system.
-    pub(crate) fn installed() -> Result<Option<Self>> {
-        locate::installed()
-    }
-
-    /// Installs the pinned version into our cache, unless it is there already, and loads it.
-    pub fn fetch() -> Result<Self> {
-        let folder = fetch::install()?;
-        locate::open(&folder).map_err(|reason| {
-            let folder = folder.display();
-            Error::Setup(format!(
-                "cannot load NVRTC: {reason}; delete {folder} to fetch it again"
-            ))
-        })
-    }
-
     /// Whether NVIDIA offers one for this system and processor. It does not for macOS.
     pub(crate) fn is_made_for_this_platform() -> bool {
         fetch::checksum().is_some()

@@ -2,11 +2,11 @@
 //! ordered so that always running the lowest one brings a warp's lanes back together.
 
 mod op;
+mod place;
 mod segment;
 
-use std::sync::Arc;
-
 pub(crate) use op::*;
+pub(crate) use place::{Line, Place, PlaceId};
 pub(crate) use segment::*;
 
 use crate::alu::Cpu;
@@ -70,11 +70,6 @@ pub(crate) struct RegisterLayout {
     pub(crate) depth: Slot,
 }
 
-/// The predicate that holds in every lane.
-pub(crate) const TRUE: Slot = 0;
-/// The predicate that holds in none.
-pub(crate) const FALSE: Slot = 1;
-
 /// A 64-bit value that a thread is given.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
@@ -104,22 +99,4 @@ pub(crate) struct Subroutine {
     /// The registers that a call saves and a return restores.
     pub(crate) rows: Vec<Slot>,
     pub(crate) predicates: std::ops::Range<Slot>,
-}
-
-/// An index into [`Kernel::places`].
-pub(crate) type PlaceId = u32;
-
-/// The source line to blame for an instruction.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Place {
-    pub(crate) line: Line,
-    /// If the line is in another file than its caller, such as a helper's header: the call.
-    pub(crate) caller: Option<Line>,
-}
-
-/// A line of a source file. Number 0 stands for an unknown one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Line {
-    pub(crate) file: Arc<str>,
-    pub(crate) number: u32,
 }

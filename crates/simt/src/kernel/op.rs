@@ -2,9 +2,14 @@
 
 use ptx::{AtomicOp, Ordering, Scope, Space};
 
-use super::{PlaceId, TRUE};
+use super::PlaceId;
 use crate::alu::Alu;
 use crate::registers::{Class, Mask, Registers, Slot, Slots};
+
+/// The predicate that holds in every lane.
+pub(crate) const TRUE: Slot = 0;
+/// The predicate that holds in none.
+pub(crate) const FALSE: Slot = 1;
 
 pub(crate) struct Op {
     pub(crate) guard: Guard,
