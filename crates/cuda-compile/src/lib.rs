@@ -16,6 +16,7 @@ mod prebuilt;
 mod prelude;
 mod source;
 mod usage;
+mod wheels;
 
 pub use cache::cache_folder;
 pub use clang::Clang;

@@ -34,7 +34,7 @@ impl Nvrtc {
                 ))
             });
         }
-        let in_folder = [fetch::folder()]
+        let in_folder = [fetch::NVRTC.folder()]
             .into_iter()
             .chain(toolkit_folders())
             .find_map(|folder| open(&folder).ok());
@@ -48,7 +48,7 @@ impl Nvrtc {
 
     /// Installs the pinned version into our cache, unless it is there already, and loads it.
     pub fn fetch() -> Result<Self> {
-        let folder = fetch::install()?;
+        let folder = fetch::NVRTC.install()?;
         open(&folder).map_err(|reason| {
             let folder = folder.display();
             Error::Setup(format!(

@@ -53,7 +53,7 @@ pub struct Nvrtc {
 impl Nvrtc {
     /// Whether NVIDIA offers one for this system and processor. It does not for macOS.
     pub(crate) fn is_made_for_this_platform() -> bool {
-        fetch::checksum().is_some()
+        fetch::NVRTC.is_offered()
     }
 
     /// Such as `12.9`.
