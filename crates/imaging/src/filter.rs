@@ -4,9 +4,10 @@ use exercise::{
     Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
     random, sides,
 };
-use gpu_common::{Call, Device, Launcher, Result, Shape, Slice};
+use gpu_common::{Call, Device, Launcher, Result, Slice};
 use include_dir::{Dir, include_dir};
 
+use crate::Params;
 use crate::mismatch::illustrate;
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/imaging/solutions");
@@ -55,43 +56,6 @@ pub trait Filter: Sized + Sync + 'static {
     /// Whether `actual` is right for this pixel, though it is not what the CPU twin gives.
     fn forgives(_input: &Input, _pixel: usize, _actual: u8) -> bool {
         false
-    }
-}
-
-/// A picture's size, and how far a blur of it reaches.
-#[derive(Clone, Copy, Debug)]
-pub struct Params {
-    /// Pixels across.
-    pub width: usize,
-    /// Pixels down.
-    pub height: usize,
-    /// Pixels each way. Grayscale ignores it.
-    pub radius: usize,
-}
-
-impl Params {
-    /// Puts the three together.
-    pub const fn new(width: usize, height: usize, radius: usize) -> Self {
-        Self {
-            width,
-            height,
-            radius,
-        }
-    }
-
-    /// How many pixels the picture has.
-    pub fn pixels(self) -> usize {
-        self.width * self.height
-    }
-
-    /// The reference's launch: a thread a pixel, in square blocks.
-    pub(crate) fn per_pixel(self) -> Shape {
-        Shape::cover_2d((self.width, self.height), (16, 16))
-    }
-
-    /// The width, the height and the radius, as kernels take them.
-    pub(crate) fn ints(self) -> [i32; 3] {
-        [self.width, self.height, self.radius].map(|number| number as i32)
     }
 }
 

@@ -6,10 +6,12 @@ mod blur;
 mod filter;
 mod grayscale;
 mod mismatch;
+mod params;
 
 pub use blur::{Blur, MAX_RADIUS};
-pub use filter::{Args, Filter, Input, Params, Warmup};
+pub use filter::{Args, Filter, Input, Warmup};
 pub use grayscale::Grayscale;
+pub use params::Params;
 
 /// The problem `grayscale`.
 pub const GRAYSCALE: Warmup<Grayscale> = Warmup(Grayscale);

@@ -4,10 +4,10 @@ use exercise::{
     Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, TUNED,
     compare, element_count, random,
 };
-use gpu_common::{Call, Device, Result, Slice};
+use gpu_common::{Device, Result};
 use include_dir::{Dir, include_dir};
 
-use crate::reference;
+use crate::{SaxpyArgs, reference};
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/saxpy/solutions");
 
@@ -41,32 +41,6 @@ pub struct Vectors {
     pub x: Vec<f32>,
     /// What is added.
     pub y: Vec<f32>,
-}
-
-/// What saxpy's launch code is given. The three arrays have one length.
-pub struct SaxpyArgs {
-    /// The factor.
-    pub(crate) alpha: f32,
-    /// What it multiplies.
-    pub(crate) x: Slice<f32>,
-    /// What is added.
-    pub(crate) y: Slice<f32>,
-    /// Receives the sums.
-    pub(crate) result: Slice<f32>,
-}
-
-impl SaxpyArgs {
-    /// The arguments of `saxpyCuda`, for which allocating and copying are part of the exercise.
-    pub(crate) fn call(&self) -> Call {
-        self.scalars()
-            .with_host_input(self.x)
-            .with_host_input(self.y)
-            .with_host_output(self.result)
-    }
-
-    fn scalars(&self) -> Call {
-        Call::new().with(self.result.len() as i32).with(self.alpha)
-    }
 }
 
 impl Problem for Saxpy {

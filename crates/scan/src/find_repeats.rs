@@ -3,26 +3,14 @@
 use exercise::{
     Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
 };
-use gpu_common::{Call, Device, POISON, Result, Slice};
+use gpu_common::{Call, Device, POISON, Result};
 
+use crate::args::EXCLUSIVE_SCAN;
 use crate::array::padded;
-use crate::scan::EXCLUSIVE_SCAN;
-use crate::{Array, SCORED_CASES, SOLUTIONS, Values, reference};
+use crate::{Array, FindRepeatsArgs, SCORED_CASES, SOLUTIONS, Values, reference};
 
 /// Stream compaction, on the indices of equal neighbours.
 pub struct FindRepeats;
-
-/// What find_repeats' launch code is given. Both arrays are padded to a power of two, with garbage.
-pub struct FindRepeatsArgs {
-    /// How many elements count.
-    pub(crate) n: usize,
-    /// The input, which may be overwritten.
-    pub(crate) input: Slice<i32>,
-    /// Receives the indices, ascending.
-    pub(crate) output: Slice<i32>,
-    /// One element, which receives their count.
-    pub(crate) count: Slice<i32>,
-}
 
 impl Problem for FindRepeats {
     const INFO: Info = Info {

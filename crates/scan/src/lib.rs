@@ -1,5 +1,6 @@
 //! The second part of the course: exclusive scan, and find_repeats, which is built on it.
 
+mod args;
 mod array;
 mod find_repeats;
 mod reference;
@@ -7,9 +8,10 @@ mod scan;
 
 use include_dir::{Dir, include_dir};
 
+pub use args::{FindRepeatsArgs, ScanArgs};
 pub use array::{Array, Values};
-pub use find_repeats::{FindRepeats, FindRepeatsArgs};
-pub use scan::{Scan, ScanArgs};
+pub use find_repeats::FindRepeats;
+pub use scan::Scan;
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/scan/solutions");
 

@@ -2,8 +2,8 @@
 
 use gpu_common::{Launcher, Result, Shape, Slice};
 
+use crate::args::EXCLUSIVE_SCAN;
 use crate::array::padded;
-use crate::scan::EXCLUSIVE_SCAN;
 use crate::{FindRepeatsArgs, ScanArgs};
 
 const BLOCK: u32 = 256;

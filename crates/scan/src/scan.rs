@@ -3,35 +3,14 @@
 use exercise::{
     Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
 };
-use gpu_common::{Call, Device, Result, Slice};
+use gpu_common::{Device, Result};
 
+use crate::args::EXCLUSIVE_SCAN;
 use crate::array::padded;
-use crate::{Array, SCORED_CASES, SOLUTIONS, Values, reference};
+use crate::{Array, SCORED_CASES, SOLUTIONS, ScanArgs, Values, reference};
 
 /// Exclusive scan of wrapping `int`s.
 pub struct Scan;
-
-/// What scan's launch code is given. Both buffers are padded to a power of two, with garbage.
-pub struct ScanArgs {
-    /// How many elements count.
-    pub(crate) n: usize,
-    /// The input, which may be overwritten.
-    pub(crate) input: Slice<i32>,
-    /// Starts as a copy of the input.
-    pub(crate) result: Slice<i32>,
-}
-
-pub(crate) const EXCLUSIVE_SCAN: &str = "void exclusive_scan(int* input, int N, int* result)";
-
-impl ScanArgs {
-    /// The arguments of [`EXCLUSIVE_SCAN`].
-    pub(crate) fn call(&self) -> Call {
-        Call::new()
-            .with(self.input)
-            .with(self.n as i32)
-            .with(self.result)
-    }
-}
 
 impl Problem for Scan {
     const INFO: Info = Info {

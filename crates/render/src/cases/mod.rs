@@ -1,6 +1,7 @@
 //! The renderer's cases: which scene, at what size.
 
 mod awkward;
+mod scenes;
 mod shrink;
 
 use cpu_ref::scene::{Scene, SceneName};
@@ -8,11 +9,11 @@ use exercise::random::Rng;
 use gpu_common::text;
 
 pub(crate) use self::awkward::awkward;
+use self::shrink::SCORED_SIDE;
 use crate::Frame;
 
 /// The longest side that an image may have.
 const MAX_SIDE: usize = 4096;
-const SCORED_SIDE: usize = 1024;
 
 /// A scene and an image size.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +69,7 @@ impl Params {
                 scene.advance_by(frame);
                 scene
             }
-            Content::Crowd(circles) => awkward::crowd(rng, circles),
+            Content::Crowd(circles) => scenes::crowd(rng, circles),
             Content::Made(make) => make(rng),
         };
         Frame {

@@ -2,7 +2,8 @@
 
 use cpu_ref::scene::{Animation, Circle, Scene};
 
-use super::SCORED_SIDE;
+/// The side of a scored image.
+pub(super) const SCORED_SIDE: usize = 1024;
 
 /// The width and height of a miniature: several tiles, for any likely tile.
 pub(super) const SIDE: usize = 64;

@@ -1,20 +1,24 @@
 //! Holds a picture against the right one.
 //!
-//! Red, green and blue must be within [`TOLERANCE`] at every pixel. Rounding decides whether a circle
+//! Red, green and blue must be within [`pixel::TOLERANCE`] at every pixel. Rounding decides whether a circle
 //! covers a pixel that its edge passes right through, so such a circle may be drawn there or not.
 //! Nothing else is forgiven.
 
 mod patterns;
+mod pictures;
+mod pixel;
 mod stack;
 
 use cpu_ref::render::Image;
 use cpu_ref::render::shade::Axis;
 use cpu_ref::scene::{Circle, Scene};
 use exercise::Mismatch;
-use gpu_common::{POISON, text};
+use gpu_common::text;
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 
+use self::pictures::Pictures;
+use self::pixel::{Pixel, agree, is_unwritten};
 use self::stack::Stack;
 
 /// Says how `actual` is wrong, if it is. `expected` is the picture of `scene`, at the same size.
@@ -43,45 +47,7 @@ pub fn largest_error(expected: &Image, actual: &Image) -> f32 {
         .fold(0.0, f32::max)
 }
 
-const TOLERANCE: f32 = 1e-3;
-
-type Pixel = [f32; 4];
-
-/// Whether two pixels have the same colour. NaN is the same as nothing.
-fn agree(a: Pixel, b: Pixel) -> bool {
-    (0..3).all(|channel| (a[channel] - b[channel]).abs() <= TOLERANCE)
-}
-
-fn is_unwritten(pixel: Pixel) -> bool {
-    pixel[..3]
-        .iter()
-        .all(|channel| channel.to_ne_bytes() == [POISON; 4])
-}
-
-struct Pictures<'a> {
-    scene: &'a Scene,
-    expected: &'a Image,
-    actual: &'a Image,
-}
-
 impl Pictures<'_> {
-    fn size(&self) -> (usize, usize) {
-        (self.expected.width(), self.expected.height())
-    }
-
-    fn place(&self, index: usize) -> (usize, usize) {
-        (index % self.expected.width(), index / self.expected.width())
-    }
-
-    fn agree_at(&self, index: usize) -> bool {
-        agree(self.expected.pixels()[index], self.actual.pixels()[index])
-    }
-
-    /// The circles over a pixel of an image of this size.
-    fn stack(&self, place: (usize, usize), size: (usize, usize)) -> Stack {
-        Stack::new(self.scene.shading, self.scene.circles(), place, size)
-    }
-
     /// Takes the misses a band of rows at a time, so that each need look only at that band's circles.
     fn first_unforgiven(&self, misses: &[usize]) -> Option<usize> {
         const BAND_ROWS: usize = 32;

@@ -6,8 +6,9 @@ use cpu_ref::render::shade::Layer;
 use gpu_common::text;
 use itertools::Itertools;
 
+use super::pictures::Pictures;
+use super::pixel::{Pixel, agree, is_unwritten};
 use super::stack::Stack;
-use super::{Pictures, Pixel, agree, is_unwritten};
 
 /// What can be said of these wrong pixels, a sentence for each thing.
 pub(super) fn in_misses(pictures: &Pictures<'_>, misses: &[usize]) -> Vec<String> {

@@ -3,7 +3,7 @@
 use cpu_ref::render::shade::{Axis, Layer, background, covers, distance_squared};
 use cpu_ref::scene::{Circle, Shading};
 
-use super::Pixel;
+use super::pixel::Pixel;
 
 /// A circle is doubtful at a pixel if its edge passes this near to the pixel's centre.
 const EDGE: f64 = 1e-6;
