@@ -5,8 +5,8 @@ use gpu_common::{Device, Error, Platform, Result, text};
 use crate::case::MINIATURE_SUFFIX;
 use crate::estimate::estimate;
 use crate::{
-    Breakdown, Case, Entry, Estimation, Forecast, Info, Measurement, Plan, Problem, Solution,
-    Verdict, attempt, timing,
+    Breakdown, Case, Entry, EstimatePlan, Estimation, Info, Measurement, Plan, Problem, Solution,
+    Verdict, check, timing,
 };
 
 /// Where a case is checked.
@@ -44,7 +44,7 @@ pub trait Exercise: Sync {
     fn time(&self, card: &Device, entries: &[Entry], case: &str, plan: Plan)
     -> Result<Measurement>;
     /// Estimates the same times on the simulator.
-    fn estimate(&self, entries: &[Entry], case: &str, forecast: &Forecast) -> Result<Estimation>;
+    fn estimate(&self, entries: &[Entry], case: &str, plan: &EstimatePlan) -> Result<Estimation>;
     /// Times each of an entry's kernels on a card. Here the solution's faults are errors too.
     fn break_down(&self, card: &Device, entry: &Entry, case: &str, seed: u32) -> Result<Breakdown>;
 }
@@ -99,7 +99,7 @@ impl<P: Problem> Exercise for P {
             }
             Venue::Device(device) => device.clone(),
         };
-        attempt::check::<P>(&device, entry, &case.params, seed)
+        check::check::<P>(&device, entry, &case.params, seed)
     }
 
     fn time(
@@ -113,9 +113,9 @@ impl<P: Problem> Exercise for P {
         timing::measure::<P>(card, entries, &case.params, plan)
     }
 
-    fn estimate(&self, entries: &[Entry], case: &str, forecast: &Forecast) -> Result<Estimation> {
+    fn estimate(&self, entries: &[Entry], case: &str, plan: &EstimatePlan) -> Result<Estimation> {
         let case = find_case::<P>(case).map_err(Error::Setup)?;
-        estimate::<P>(entries, &case.params, forecast)
+        estimate::<P>(entries, &case.params, plan)
     }
 
     fn break_down(&self, card: &Device, entry: &Entry, case: &str, seed: u32) -> Result<Breakdown> {

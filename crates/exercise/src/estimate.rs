@@ -1,7 +1,7 @@
 //! Estimates the times of a case that is too large for the simulator.
 //!
-//! The solutions climb a ladder of shrunken inputs, each [`STEP`] times the one below, for as long
-//! as their budgets last. The top two rungs that a solution reached are extrapolated to the real
+//! The solutions run on shrunken inputs, each [`STEP`] times the size of the one before, for as long
+//! as their budgets last. The last two sizes that a solution reached are extrapolated to the real
 //! size. One that reaches the real size needs no extrapolating, so whatever it does only to large
 //! inputs, such as stopping early, is seen. Outputs are not checked here.
 
@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Entry, Problem, Program, Trial};
 
-/// A solution goes on to a rung that it expects to take up to this many warp instructions.
-const RUNG_BUDGET: f64 = 30e6;
-/// A rung is abandoned after this many.
-const RUNG_LIMIT: u64 = 100_000_000;
+/// A solution goes on to a size that it expects to take up to this many warp instructions.
+const SIZE_BUDGET: f64 = 30e6;
+/// A size is abandoned after this many.
+const SIZE_LIMIT: u64 = 100_000_000;
 /// Simulating a launch takes about as long as this many.
 const LAUNCH_EFFORT: f64 = 1000.0;
 /// A solution is cut off only when it is this many times slower than hopeless, to allow for error.
@@ -25,7 +25,7 @@ const CUT_OFF_MARGIN: f64 = 3.0;
 
 /// How to estimate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Forecast {
+pub struct EstimatePlan {
     /// What compiles the entries.
     pub compiler: CompilerChoice,
     /// The card to estimate for.
@@ -38,7 +38,7 @@ pub struct Forecast {
     pub counters: bool,
 }
 
-impl Forecast {
+impl EstimatePlan {
     /// With no cutting off and no counters.
     pub fn new(compiler: CompilerChoice, card: CardProfile, seed: u32) -> Self {
         Self {
@@ -67,7 +67,7 @@ pub struct Estimate {
     pub run: RunEstimate,
     /// The largest input that was simulated was the real one over this.
     pub divisor: usize,
-    /// Whether it stopped climbing because it is hopelessly slow.
+    /// Whether it was tried on no larger input because it is hopelessly slow.
     pub is_cut_off: bool,
     /// The counters of each kernel launch on that input, for the blocks that ran.
     pub profiles: Vec<LaunchProfile>,
@@ -89,25 +89,25 @@ pub enum NoEstimate {
 pub(crate) fn estimate<P: Problem>(
     entries: &[Entry],
     params: &P::Params,
-    forecast: &Forecast,
+    plan: &EstimatePlan,
 ) -> Result<Estimation> {
-    let scaled = P::scaled(params, forecast.seed);
-    let mut climbers: Vec<Climber<'_>> = entries.iter().map(Climber::new).collect();
-    let (mut divisor, mut least_traffic) = (scaled.bottom, [0.0; 2]);
+    let scaled = P::scaled(params, plan.seed);
+    let mut estimators: Vec<Estimator<'_>> = entries.iter().map(Estimator::new).collect();
+    let (mut divisor, mut least_traffic) = (scaled.smallest, [0.0; 2]);
     loop {
         let input = (scaled.make)(divisor);
         least_traffic = [least_traffic[1], P::least_traffic(&input) as f64];
-        let rung = Rung {
+        let size = Size {
             divisor,
             last_launch: scaled.last_launch,
-            forecast,
+            plan,
         };
-        let climbing = climbers
+        let going_on = estimators
             .par_iter_mut()
-            .filter(|climber| climber.is_climbing);
-        climbing.try_for_each(|climber| climber.climb::<P>(&rung, &input))?;
-        cut_off_the_hopeless(&mut climbers, forecast.hopeless);
-        if divisor == scaled.top || climbers.iter().all(|climber| !climber.is_climbing) {
+            .filter(|estimator| estimator.goes_on);
+        going_on.try_for_each(|estimator| estimator.run_at::<P>(&size, &input))?;
+        cut_off_the_hopeless(&mut estimators, plan.hopeless);
+        if divisor == scaled.largest || estimators.iter().all(|estimator| !estimator.goes_on) {
             break;
         }
         divisor /= STEP;
@@ -116,58 +116,58 @@ pub(crate) fn estimate<P: Problem>(
     let bytes =
         reached + (reached - below) * (divisor - 1) as f64 * STEP as f64 / (STEP - 1) as f64;
     Ok(Estimation {
-        entries: climbers
+        entries: estimators
             .into_iter()
-            .map(|climber| climber.outcome)
+            .map(|estimator| estimator.outcome)
             .collect(),
-        floor_ms: forecast.card.streaming_ms(bytes),
+        floor_ms: plan.card.streaming_ms(bytes),
     })
 }
 
-fn cut_off_the_hopeless(climbers: &mut [Climber<'_>], hopeless: Option<f64>) {
+fn cut_off_the_hopeless(estimators: &mut [Estimator<'_>], hopeless: Option<f64>) {
     let (
         Some(hopeless),
         [
-            Climber {
+            Estimator {
                 outcome: Ok(pace), ..
             },
             others @ ..,
         ],
-    ) = (hopeless, climbers)
+    ) = (hopeless, estimators)
     else {
         return;
     };
-    // On the lowest rungs, which cost nothing anyway, fixed costs drown the rest.
-    for climber in others
+    // On the smallest sizes, which cost nothing anyway, fixed costs drown the rest.
+    for estimator in others
         .iter_mut()
-        .filter(|it| it.is_climbing && it.effort > RUNG_BUDGET / 16.0)
+        .filter(|it| it.goes_on && it.effort > SIZE_BUDGET / 16.0)
     {
-        if let Ok(estimate) = &mut climber.outcome
+        if let Ok(estimate) = &mut estimator.outcome
             && estimate.divisor > 1
             && estimate.run.ms > CUT_OFF_MARGIN * hopeless * pace.run.ms
         {
-            (estimate.is_cut_off, climber.is_climbing) = (true, false);
+            (estimate.is_cut_off, estimator.goes_on) = (true, false);
         }
     }
 }
 
-struct Rung<'a> {
+struct Size<'a> {
     divisor: usize,
     last_launch: Coverage,
-    forecast: &'a Forecast,
+    plan: &'a EstimatePlan,
 }
 
-/// One entry on its way up the ladder.
-struct Climber<'a> {
+/// One entry on its way from the smallest size to the real one.
+struct Estimator<'a> {
     entry: &'a Entry,
-    /// What its last rung asked of the card, and what simulating that took.
+    /// What its last size asked of the card, and what simulating that took.
     demands: Vec<Demand>,
     effort: f64,
     outcome: Result<Estimate, NoEstimate>,
-    is_climbing: bool,
+    goes_on: bool,
 }
 
-impl<'a> Climber<'a> {
+impl<'a> Estimator<'a> {
     fn new(entry: &'a Entry) -> Self {
         let outcome = Err(NoEstimate::Failed("it has not run".to_owned()));
         Self {
@@ -175,40 +175,40 @@ impl<'a> Climber<'a> {
             demands: Vec::new(),
             effort: 0.0,
             outcome,
-            is_climbing: true,
+            goes_on: true,
         }
     }
 
-    /// Runs one rung. An error is one of set-up: a solution that fails just stays where it was.
-    fn climb<P: Problem>(&mut self, rung: &Rung<'_>, input: &P::Input) -> Result<()> {
-        let Forecast {
+    /// Runs one size. An error is one of set-up: a solution that fails just stays where it was.
+    fn run_at<P: Problem>(&mut self, size: &Size<'_>, input: &P::Input) -> Result<()> {
+        let EstimatePlan {
             compiler,
             card,
             counters,
             ..
-        } = rung.forecast;
+        } = size.plan;
         let simulation = if *counters {
             Simulation::COUNTED
         } else {
             Simulation::FAST
         };
-        let device = Platform::from(*compiler).surveyor(card, simulation.with_budget(RUNG_LIMIT));
+        let device = Platform::from(*compiler).surveyor(card, simulation.with_budget(SIZE_LIMIT));
         let mut trial = Trial::<P>::new(&device, input)?;
         let program = Program::load(&device, self.entry);
-        let surveyed = match program.and_then(|program| trial.survey(&program, rung.last_launch)) {
+        let surveyed = match program.and_then(|program| trial.survey(&program, size.last_launch)) {
             Ok(surveyed) => surveyed,
-            Err(error) => return self.fall(rung, &device, error),
+            Err(error) => return self.fail(size, &device, error),
         };
         // A sample can miss the one slow block that decides a short launch.
         let whole: f64 = surveyed.demands.iter().map(Demand::warp_instructions).sum();
         let was_sampled =
-            rung.last_launch == Coverage::Sample && whole > surveyed.instructions as f64;
-        if was_sampled && rung.divisor == 1 && whole <= RUNG_BUDGET {
+            size.last_launch == Coverage::Sample && whole > surveyed.instructions as f64;
+        if was_sampled && size.divisor == 1 && whole <= SIZE_BUDGET {
             let last_launch = Coverage::Whole;
-            return self.climb::<P>(
-                &Rung {
+            return self.run_at::<P>(
+                &Size {
                     last_launch,
-                    ..*rung
+                    ..*size
                 },
                 input,
             );
@@ -216,13 +216,13 @@ impl<'a> Climber<'a> {
 
         let effort = surveyed.instructions as f64 + LAUNCH_EFFORT * surveyed.demands.len() as f64;
         let is_first = self.outcome.is_err();
-        self.is_climbing = is_first || effort + STEP as f64 * (effort - self.effort) <= RUNG_BUDGET;
+        self.goes_on = is_first || effort + STEP as f64 * (effort - self.effort) <= SIZE_BUDGET;
         self.outcome = Ok(Estimate {
             run: RunEstimate::new(
                 card,
-                extrapolate(&self.demands, &surveyed.demands, rung.divisor),
+                extrapolate(&self.demands, &surveyed.demands, size.divisor),
             ),
-            divisor: rung.divisor,
+            divisor: size.divisor,
             is_cut_off: false,
             profiles: device.take_profiles(),
         });
@@ -230,15 +230,15 @@ impl<'a> Climber<'a> {
         Ok(())
     }
 
-    fn fall(&mut self, rung: &Rung<'_>, device: &Device, error: Error) -> Result<()> {
-        self.is_climbing = false;
+    fn fail(&mut self, size: &Size<'_>, device: &Device, error: Error) -> Result<()> {
+        self.goes_on = false;
         let findings = device.take_findings()?;
         let reason = match error {
             Error::Setup(_) => return Err(error),
             Error::Stopped if findings.iter().any(|finding| finding.kind == Kind::Timeout) => {
-                let instructions = RUNG_LIMIT as f64 * rung.divisor as f64;
+                let instructions = SIZE_LIMIT as f64 * size.divisor as f64;
                 NoEstimate::TooSlow {
-                    least_ms: rung.forecast.card.issuing_ms(instructions),
+                    least_ms: size.plan.card.issuing_ms(instructions),
                 }
             }
             Error::Stopped if !findings.is_empty() => {

@@ -4,9 +4,9 @@
 //! case → inputs → upload → launch code → download → compare → time. The grader sees each problem
 //! as an [`Exercise`], with its types erased. Nothing here knows of points or of processes.
 
-mod attempt;
 pub mod bench;
 mod case;
+mod check;
 pub mod cli;
 pub mod compare;
 mod entry;
@@ -24,12 +24,12 @@ mod timing;
 mod trial;
 mod verdict;
 
-pub use attempt::{Attempt, attempt};
 pub use case::{Case, element_count, miniature_name, sides};
+pub use check::{TimedVerdict, check_and_time};
 pub use compare::Mismatch;
 pub use entry::{Entry, REFERENCE, STUDENT, TUNED};
 pub use erased::{Exercise, Venue};
-pub use estimate::{Estimate, Estimation, Forecast, NoEstimate};
+pub use estimate::{Estimate, EstimatePlan, Estimation, NoEstimate};
 pub use info::{Info, PREBUILT};
 pub use picture::Picture;
 pub use problem::{HostFunction, Launch, Problem, Solution};

@@ -5,9 +5,9 @@ use gpu_common::model::{Coverage, STEP};
 /// A scored case at every size that its times may be estimated from.
 pub struct Scaled<'a, Input> {
     pub(crate) make: Box<dyn Fn(usize) -> Input + 'a>,
-    /// The divisors of the bottom rung and of the top one: powers of [`STEP`].
-    pub(crate) bottom: usize,
-    pub(crate) top: usize,
+    /// The divisors of the smallest size and of the largest: powers of [`STEP`].
+    pub(crate) smallest: usize,
+    pub(crate) largest: usize,
     pub(crate) last_launch: Coverage,
 }
 
@@ -15,11 +15,11 @@ impl<'a, Input> Scaled<'a, Input> {
     /// For work that follows the `len` elements of an array or a picture. `make(divisor)` gives an
     /// input with about `len / divisor` of them; the divisor is a power of 4.
     pub fn elements(len: usize, make: impl Fn(usize) -> Input + 'a) -> Self {
-        let (bottom, top) = (divisor_for(len, 1 << 14), divisor_for(len, 3 << 20));
+        let (smallest, largest) = (divisor_for(len, 1 << 14), divisor_for(len, 3 << 20));
         Self {
             make: Box::new(make),
-            bottom,
-            top,
+            smallest,
+            largest,
             last_launch: Coverage::Whole,
         }
     }
@@ -29,8 +29,8 @@ impl<'a, Input> Scaled<'a, Input> {
     pub fn items(len: usize, make: impl Fn(usize) -> Input + 'a) -> Self {
         Self {
             make: Box::new(make),
-            bottom: divisor_for(len, 256),
-            top: 1,
+            smallest: divisor_for(len, 256),
+            largest: 1,
             last_launch: Coverage::Sample,
         }
     }

@@ -1,6 +1,6 @@
 //! Estimates one scored row's times, where there is no card to time it on.
 
-use exercise::{Entry, Estimate, Forecast, NoEstimate, REFERENCE, TUNED, Timing};
+use exercise::{Entry, Estimate, EstimatePlan, NoEstimate, REFERENCE, TUNED, Timing};
 use gpu_common::Result;
 
 use crate::examination::Examination;
@@ -26,9 +26,9 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
         .map(|entry| place_of(entry, &mut entries));
 
     let examiner = examination.examiner;
-    let forecast = Box::new(Forecast {
+    let plan = Box::new(EstimatePlan {
         hopeless: Some(hopeless),
-        ..Forecast::new(
+        ..EstimatePlan::new(
             examiner.platform().compiler,
             examiner.card_profile.clone(),
             examiner.seed,
@@ -41,7 +41,7 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
     let estimation = match examination.ask(case, |subject| Request::Estimate {
         subject,
         entries,
-        forecast,
+        plan,
     })? {
         Reply::Estimated(estimation) => estimation,
         Reply::Checked(lost) => {

@@ -1,6 +1,6 @@
 //! Finds out where a solution's time goes: by kernel, and by line of source.
 
-use exercise::{Breakdown, Entry, Forecast, Selection, Status, Verdict, miniature_name};
+use exercise::{Breakdown, Entry, EstimatePlan, Selection, Status, Verdict, miniature_name};
 use gpu_common::model::CardProfile;
 use gpu_common::{Counters, Result, Source, text};
 
@@ -145,9 +145,9 @@ fn simulate(
     card: CardProfile,
 ) -> Result<Result<SimulatedRun, String>> {
     let entry = examination.entry.clone();
-    let forecast = Box::new(Forecast {
+    let plan = Box::new(EstimatePlan {
         counters: true,
-        ..Forecast::new(
+        ..EstimatePlan::new(
             examination.examiner.platform().compiler,
             card,
             examination.examiner.seed,
@@ -156,7 +156,7 @@ fn simulate(
     match examination.ask(case, |subject| Request::Simulate {
         subject,
         entry,
-        forecast,
+        plan,
     })? {
         Reply::Simulated(run) => Ok(run),
         other => reason_of(other).map(Err),

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use exercise::cli::{self, Flags};
-use exercise::{Entry, Problem, Program, Timing, attempt, element_count};
+use exercise::{Entry, Problem, Program, Timing, check_and_time, element_count};
 use gpu_common::{Device, Result};
 use saxpy::{Saxpy, Transfers, Vectors, makes_own_transfers, round_trip};
 use serde::Serialize;
@@ -65,22 +65,22 @@ fn run(len: Option<usize>, flags: &Flags) -> Result<ExitCode> {
     ));
     flags.say(format_args!("Array size: {len}"));
 
-    let attempt = attempt::<Saxpy>(&device, &entry, &(len, ALPHA), seed)?;
-    let exit_code = flags.report(&attempt.verdict);
+    let result = check_and_time::<Saxpy>(&device, &entry, &(len, ALPHA), seed)?;
+    let exit_code = flags.report(&result.verdict);
     let mut figures = Vec::new();
-    if attempt.verdict.is_correct() {
+    if result.verdict.is_correct() {
         flags.say("Saxpy outputs are correct!");
         figures = measure(
             &device,
             &entry,
             &Saxpy::input(&(len, ALPHA), seed),
-            attempt.timing,
+            result.timing,
         )?;
         flags.say(table(&figures));
         flags.say(footnote(&device, context_ms));
     }
     if flags.json {
-        let mut json = serde_json::json!(attempt.summary(&device, seed));
+        let mut json = serde_json::json!(result.summary(&device, seed));
         json["context_ms"] = context_ms.into();
         json["figures"] = serde_json::json!(figures);
         anstream::println!("{json}");

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use exercise::cli::{self, Flags};
-use exercise::{Problem, TUNED, attempt, element_count};
+use exercise::{Problem, TUNED, check_and_time, element_count};
 use gpu_common::Result;
 use scan::{Array, FindRepeats, Scan, Values};
 
@@ -86,16 +86,16 @@ fn run<P: Problem<Params = Array>>(
     ));
     flags.say(format_args!("Array size: {}", array.len));
 
-    let attempt = attempt::<P>(&device, &entry, &array, seed)?;
-    if let Some(timing) = attempt.timing {
+    let result = check_and_time::<P>(&device, &entry, &array, seed)?;
+    if let Some(timing) = result.timing {
         flags.say(format_args!("Student GPU time: {:.3} ms", timing.ms));
     }
-    let exit_code = flags.report(&attempt.verdict);
-    if attempt.verdict.is_correct() {
+    let exit_code = flags.report(&result.verdict);
+    if result.verdict.is_correct() {
         flags.say(format_args!("{title} outputs are correct!"));
     }
     if flags.json {
-        anstream::println!("{}", serde_json::json!(attempt.summary(&device, seed)));
+        anstream::println!("{}", serde_json::json!(result.summary(&device, seed)));
     }
     Ok(exit_code)
 }

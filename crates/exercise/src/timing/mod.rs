@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::breakdown::break_down;
 pub use self::breakdown::{Breakdown, KernelTime};
-use self::schedule::Field;
+use self::schedule::Runner;
 pub use self::statistics::Timing;
 use crate::{Entry, Problem, Program, Trial, Verdict};
 
@@ -61,7 +61,7 @@ pub(crate) fn measure<P: Problem>(
 ) -> Result<Measurement> {
     let first = P::input(params, plan.seed);
     let second = P::second_input(params, plan.seed, &first);
-    let mut field = OnCard::<P> {
+    let mut runner = OnCard::<P> {
         trials: [Trial::new(card, &first)?, Trial::new(card, &second)?],
         programs: entries
             .iter()
@@ -72,7 +72,7 @@ pub(crate) fn measure<P: Problem>(
         card,
         clock: plan.clock,
     };
-    let samples = schedule::run(&mut field, entries.len(), plan.rounds)?;
+    let samples = schedule::run(&mut runner, entries.len(), plan.rounds)?;
 
     let properties = card.properties();
     let at_peak = |bytes: u64| {
@@ -85,7 +85,7 @@ pub(crate) fn measure<P: Problem>(
         entries: samples
             .iter()
             .map(|samples| Timing::of(samples))
-            .zip(field.verdicts)
+            .zip(runner.verdicts)
             .collect(),
         floor_ms: at_peak(traffic),
         impossible_ms: at_peak(traffic.saturating_sub(properties.l2_bytes)).unwrap_or(0.0),
@@ -102,7 +102,7 @@ struct OnCard<'a, P: Problem> {
     clock: Clock,
 }
 
-impl<P: Problem> Field for OnCard<'_, P> {
+impl<P: Problem> Runner for OnCard<'_, P> {
     fn run(&mut self, entry: usize, input: usize) -> Result<Option<Duration>> {
         let program = self.programs[entry].as_ref().map_err(Clone::clone);
         match program.and_then(|program| self.trials[input].time(program, self.clock)) {

@@ -14,7 +14,7 @@ const FULL_ROUNDS_UP_TO: Duration = Duration::from_millis(25);
 const FEWEST_ROUNDS: usize = 4;
 
 /// The entries and their two inputs.
-pub(super) trait Field {
+pub(super) trait Runner {
     /// Times one run. `None` means that it failed, perhaps taking the card with it.
     fn run(&mut self, entry: usize, input: usize) -> Result<Option<Duration>>;
     /// Checks the output of the run that has just ended.
@@ -23,44 +23,44 @@ pub(super) trait Field {
 
 /// Gives each entry's samples. Entry 0 sets the pace. A failed run ends the whole schedule.
 pub(super) fn run(
-    field: &mut impl Field,
+    runner: &mut impl Runner,
     entries: usize,
     most_rounds: usize,
 ) -> Result<Vec<Vec<Duration>>> {
     let mut samples = vec![Vec::new(); entries];
-    let mut racing = Vec::new();
+    let mut timed = Vec::new();
     let mut pace = Duration::MAX;
     let mut slowest = Duration::ZERO;
 
     for (entry, samples) in samples.iter_mut().enumerate() {
-        let Some(first) = field.run(entry, 0)? else {
+        let Some(first) = runner.run(entry, 0)? else {
             return Ok(vec![Vec::new(); entries]);
         };
         if first > HOPELESS_TIME && first / HOPELESS_RATIO > pace {
-            field.check(entry, 0)?;
+            runner.check(entry, 0)?;
             samples.push(first);
             continue;
         }
-        let Some(warm) = field.run(entry, 1)? else {
+        let Some(warm) = runner.run(entry, 1)? else {
             return Ok(vec![Vec::new(); entries]);
         };
         if entry == 0 {
             pace = warm;
         }
         slowest = slowest.max(warm);
-        racing.push(entry);
+        timed.push(entry);
     }
 
     let share = FULL_ROUNDS_UP_TO.div_duration_f64(slowest).min(1.0);
     let rounds = ((most_rounds as f64 * share) as usize).max(FEWEST_ROUNDS);
     for round in 0..rounds {
-        for &entry in &racing {
-            let Some(time) = field.run(entry, round % 2)? else {
+        for &entry in &timed {
+            let Some(time) = runner.run(entry, round % 2)? else {
                 return Ok(samples);
             };
             samples[entry].push(time);
             if round + 2 >= rounds {
-                field.check(entry, round % 2)?;
+                runner.check(entry, round % 2)?;
             }
         }
     }
@@ -77,7 +77,7 @@ mod tests {
         log: String,
     }
 
-    impl Field for Fake {
+    impl Runner for Fake {
         fn run(&mut self, entry: usize, input: usize) -> Result<Option<Duration>> {
             self.log += &format!(" {}{input}", ["a", "b"][entry]);
             Ok(self.ms[entry].map(Duration::from_millis))

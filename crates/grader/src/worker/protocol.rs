@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use exercise::{Breakdown, Entry, Estimation, Forecast, Measurement, Plan, Verdict};
+use exercise::{Breakdown, Entry, EstimatePlan, Estimation, Measurement, Plan, Verdict};
 use gpu_common::{Card, Error, Platform};
 use serde::{Deserialize, Serialize};
 
@@ -32,13 +32,13 @@ pub(crate) enum Request {
     Estimate {
         subject: Subject,
         entries: Vec<Entry>,
-        forecast: Box<Forecast>,
+        plan: Box<EstimatePlan>,
     },
     /// Answered by [`Reply::Simulated`].
     Simulate {
         subject: Subject,
         entry: Entry,
-        forecast: Box<Forecast>,
+        plan: Box<EstimatePlan>,
     },
     /// Answered by [`Reply::BrokenDown`].
     BreakDown {

@@ -91,25 +91,22 @@ impl Worker<'_> {
             Request::Estimate {
                 subject,
                 entries,
-                forecast,
+                plan,
             } => {
                 let exercise = self.exercise(&subject)?;
                 exercise
-                    .estimate(&entries, &subject.case, &forecast)
+                    .estimate(&entries, &subject.case, &plan)
                     .map(Reply::Estimated)
             }
             Request::Simulate {
                 subject,
                 entry,
-                forecast,
+                plan,
             } => {
                 let estimation =
                     self.exercise(&subject)?
-                        .estimate(&[entry], &subject.case, &forecast)?;
-                Ok(Reply::Simulated(SimulatedRun::of(
-                    estimation,
-                    forecast.card,
-                )))
+                        .estimate(&[entry], &subject.case, &plan)?;
+                Ok(Reply::Simulated(SimulatedRun::of(estimation, plan.card)))
             }
             Request::BreakDown {
                 subject,

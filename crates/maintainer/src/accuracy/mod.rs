@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use exercise::{Entry, Forecast, Plan, REFERENCE, STUDENT, Selection};
+use exercise::{Entry, EstimatePlan, Plan, REFERENCE, STUDENT, Selection};
 use gpu_common::model::CardProfile;
 use gpu_common::{Clock, CompilerChoice, Platform};
 use grader::Assignment;
@@ -71,7 +71,7 @@ impl Subjects<'_> {
     /// Estimates, for `card`, those that the record in `file` has times for.
     pub fn compare(&self, file: &Path, card: CardProfile) -> Result<Accuracy> {
         let record = Record::read(file)?;
-        let mut forecast = Forecast::new(self.compiler, card, record.seed);
+        let mut plan = EstimatePlan::new(self.compiler, card, record.seed);
         let mut rows = Vec::new();
         for (assignment, case) in self.rows() {
             let timed = || {
@@ -86,11 +86,8 @@ impl Subjects<'_> {
             };
             let (names, entries) =
                 self.entries(assignment, timed().map(|it| it.solution.clone()), file)?;
-            forecast.hopeless = Some(assignment.rule.hopeless());
-            let estimates = assignment
-                .exercise
-                .estimate(&entries, case, &forecast)?
-                .entries;
+            plan.hopeless = Some(assignment.rule.hopeless());
+            let estimates = assignment.exercise.estimate(&entries, case, &plan)?.entries;
             for (timed, estimate) in names
                 .iter()
                 .filter_map(|name| measured(name))

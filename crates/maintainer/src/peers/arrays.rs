@@ -7,50 +7,52 @@ use gpu_common::{Clock, Device};
 use super::libraries;
 use super::row::Row;
 
-/// Times every race whose problem is among `exercises`.
+/// Times every pairing whose problem is among `exercises`.
 pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> Result<Vec<Row>> {
-    let entered = |race: &'static Race| {
+    let entered = |pairing: &'static Pairing| {
         Some((
-            race,
-            *exercises.iter().find(|it| it.info().name == race.problem)?,
+            pairing,
+            *exercises
+                .iter()
+                .find(|it| it.info().name == pairing.problem)?,
         ))
     };
-    let races: Vec<_> = RACES.iter().filter_map(entered).collect();
-    let requests: Vec<_> = races
+    let pairings: Vec<_> = PAIRINGS.iter().filter_map(entered).collect();
+    let requests: Vec<_> = pairings
         .iter()
-        .filter_map(|(race, _)| Some((race.problem, race.library?.1)))
+        .filter_map(|(pairing, _)| Some((pairing.problem, pairing.library?.1)))
         .collect();
     let mut library_times = libraries::time(&requests)?.into_iter();
 
-    let run = |(race, exercise): (&Race, &dyn Exercise)| {
-        eprintln!("Timing {} {}", race.problem, race.case);
-        let ms = time_tuned(card, exercise, race.case, seed)?;
-        let copy_ms = time_copy(card, race.bytes)?;
-        let read_back_ms = (race.problem == RETURNS_A_COUNT).then(|| time_read_back(card));
-        let library = race
+    let run = |(pairing, exercise): (&Pairing, &dyn Exercise)| {
+        eprintln!("Timing {} {}", pairing.problem, pairing.case);
+        let ms = time_tuned(card, exercise, pairing.case, seed)?;
+        let copy_ms = time_copy(card, pairing.bytes)?;
+        let read_back_ms = (pairing.problem == RETURNS_A_COUNT).then(|| time_read_back(card));
+        let library = pairing
             .library
             .and_then(|(name, _)| Some((name, library_times.next()?)));
         let (peer, peer_ms) = library.unwrap_or(("device copy", copy_ms));
         Ok(Row {
-            problem: race.problem,
-            case: race.case,
+            problem: pairing.problem,
+            case: pairing.case,
             ms,
             peer,
             peer_ms,
             copy_ms: Some(copy_ms),
             read_back_ms: read_back_ms.transpose()?,
-            target_ms: Some(peer_ms / race.target),
-            goal_ms: Some(match race.goal {
+            target_ms: Some(peer_ms / pairing.target),
+            goal_ms: Some(match pairing.goal {
                 Goal::OfPeer(speed) => peer_ms / speed,
                 Goal::OfCopy(speed) => copy_ms / speed,
             }),
             ..Row::default()
         })
     };
-    races.into_iter().map(run).collect()
+    pairings.into_iter().map(run).collect()
 }
 
-struct Race {
+struct Pairing {
     problem: &'static str,
     case: &'static str,
     /// The library and the size to give it. With none, the peer is the copy.
@@ -78,8 +80,8 @@ const SIDE: usize = 8192;
 /// This problem's host function returns its count, where the library leaves it on the card.
 const RETURNS_A_COUNT: &str = "find_repeats";
 
-const RACES: &[Race] = &[
-    Race {
+const PAIRINGS: &[Pairing] = &[
+    Pairing {
         problem: "saxpy",
         case: "100000000",
         library: Some(("cuBLAS", 100 * M)),
@@ -93,7 +95,7 @@ const RACES: &[Race] = &[
     scan("40000000", 40 * M, 1.05),
     scan("400000000", 400 * M, 1.05),
     // One random digit in ten equals the next.
-    Race {
+    Pairing {
         problem: RETURNS_A_COUNT,
         case: "40000000",
         library: Some(("CUB", 40 * M)),
@@ -105,7 +107,7 @@ const RACES: &[Race] = &[
     level_with("CUB", "inclusive_scan", 8),
     level_with("Thrust", "gather", 12),
     level_with("Thrust", "scatter", 12),
-    Race {
+    Pairing {
         case: SQUARE,
         library: Some(("cuBLAS", SIDE)),
         bytes: 8 * SIDE * SIDE,
@@ -118,8 +120,8 @@ const RACES: &[Race] = &[
     streaming("blur", SQUARE, 2 * SIDE * SIDE),
 ];
 
-const fn scan(case: &'static str, n: usize, target: f64) -> Race {
-    Race {
+const fn scan(case: &'static str, n: usize, target: f64) -> Pairing {
+    Pairing {
         problem: "scan",
         case,
         library: Some(("CUB", n)),
@@ -129,8 +131,8 @@ const fn scan(case: &'static str, n: usize, target: f64) -> Race {
     }
 }
 
-const fn level_with(library: &'static str, problem: &'static str, bytes_each: usize) -> Race {
-    Race {
+const fn level_with(library: &'static str, problem: &'static str, bytes_each: usize) -> Pairing {
+    Pairing {
         problem,
         case: LINE,
         library: Some((library, LEN)),
@@ -140,8 +142,8 @@ const fn level_with(library: &'static str, problem: &'static str, bytes_each: us
     }
 }
 
-const fn streaming(problem: &'static str, case: &'static str, bytes: usize) -> Race {
-    Race {
+const fn streaming(problem: &'static str, case: &'static str, bytes: usize) -> Pairing {
+    Pairing {
         problem,
         case,
         library: None,
@@ -191,7 +193,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_race_names_a_case_and_a_tuned_solution() {
+    fn every_pairing_names_a_case_and_a_tuned_solution() {
         let course: [&dyn Exercise; 13] = [
             &patterns::VECTOR_ADD,
             &patterns::MAP,
@@ -207,13 +209,13 @@ mod tests {
             &scan::Scan,
             &scan::FindRepeats,
         ];
-        for race in RACES {
+        for pairing in PAIRINGS {
             let exercise = course
                 .iter()
-                .find(|it| it.info().name == race.problem)
-                .expect(race.problem);
-            assert_eq!(exercise.require_case(race.case), Ok(()));
-            assert!(exercise.has_solution(TUNED), "{}", race.problem);
+                .find(|it| it.info().name == pairing.problem)
+                .expect(pairing.problem);
+            assert_eq!(exercise.require_case(pairing.case), Ok(()));
+            assert!(exercise.has_solution(TUNED), "{}", pairing.problem);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::timing::measure;
 use crate::{Entry, Plan, Problem, Program, Status, Timing, Trial, Verdict};
 
 /// What a part's own binary reports.
-pub struct Attempt {
+pub struct TimedVerdict {
     /// Whether the solution was right.
     pub verdict: Verdict,
     /// How long it took, if it ran on a card.
@@ -15,14 +15,14 @@ pub struct Attempt {
 }
 
 /// Checks a solution, and times it too if the device is a card.
-pub fn attempt<P: Problem>(
+pub fn check_and_time<P: Problem>(
     device: &Device,
     entry: &Entry,
     params: &P::Params,
     seed: u32,
-) -> Result<Attempt> {
+) -> Result<TimedVerdict> {
     if !device.is_card() {
-        return Ok(Attempt {
+        return Ok(TimedVerdict {
             verdict: check::<P>(device, entry, params, seed)?,
             timing: None,
         });
@@ -32,12 +32,12 @@ pub fn attempt<P: Problem>(
         .entries
         .pop()
     {
-        Some((timing, Some(verdict))) => Ok(Attempt { verdict, timing }),
+        Some((timing, Some(verdict))) => Ok(TimedVerdict { verdict, timing }),
         _ => Err(Error::Setup("timing ended without a verdict".to_owned())),
     }
 }
 
-impl Attempt {
+impl TimedVerdict {
     /// The fields that every binary's `--json` has.
     pub fn summary<'a>(&self, device: &'a Device, seed: u32) -> impl Serialize + 'a {
         #[derive(Serialize)]
