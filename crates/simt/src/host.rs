@@ -3,6 +3,7 @@
 //! The thread stops at each call of a function that its module only declares, such as `cudaMalloc`.
 //! Its owner does what the call asks, and resumes it with the result.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::exec::{Block, Executor, Launch, Log, Stop, Turn};
@@ -115,7 +116,7 @@ impl HostThread {
         options: HostOptions,
     ) -> Result<Self, LaunchError> {
         let mut memory = Memory::new(address::FIRST_HOST, options.memory_limit, false);
-        let mut loaded = Loaded::new(module, &mut memory)
+        let mut loaded = Loaded::new(module, &HashMap::new(), &mut memory)
             .map_err(|error| LaunchError::Invalid(error.to_string()))?;
         let id = loaded.find(entry, Externs::Host)?;
         let kernel = loaded.kernel(id, Externs::Host, Arithmetic::Simplified)?;

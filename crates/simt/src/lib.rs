@@ -40,6 +40,7 @@ mod machine;
 mod memory;
 pub mod model;
 mod module;
+mod monitor;
 mod observe;
 pub mod occupancy;
 mod options;
@@ -56,6 +57,10 @@ pub use host::{
 };
 pub use limits::{MAX_BUFFER_BYTES, OUTPUT_LIMIT};
 pub use machine::{Machine, ModuleId};
+pub use memory::address::HOST_MAPPED;
+pub use memory::words::Mapping;
+pub use monitor::Monitor;
 pub use observe::counters::{Counters, LaunchProfile, LineCounters};
+pub use observe::touches::Touched;
 pub use options::{Checks, Options};
 pub use shape::Shape;

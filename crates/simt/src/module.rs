@@ -19,29 +19,43 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    pub(crate) fn new(module: Arc<ptx::Module>, memory: &mut Memory) -> Result<Self, MemoryError> {
+    /// `placed` gives the addresses of variables that have their memory and their values already.
+    pub(crate) fn new(
+        module: Arc<ptx::Module>,
+        placed: &HashMap<String, u64>,
+        memory: &mut Memory,
+    ) -> Result<Self, MemoryError> {
         let mut addresses = Vec::new();
         for variable in &module.variables {
             let name = Name::variable(&variable.source_name(), variable.shape.as_ref());
             let has_room_here = variable.space != Space::Shared && !variable.is_extern;
-            addresses.push(
-                has_room_here
-                    .then(|| memory.allocate(name, variable.size))
-                    .transpose()?,
-            );
+            let room = || {
+                placed
+                    .get(&variable.name)
+                    .map_or_else(|| memory.allocate(name, variable.size), |&at| Ok(at))
+            };
+            addresses.push(has_room_here.then(room).transpose()?);
         }
         let loaded = Self {
             module,
             addresses,
             kernels: HashMap::new(),
         };
-        loaded.reset_variables(memory)?;
+        loaded.initialize(memory, |variable| !placed.contains_key(&variable.name))?;
         Ok(loaded)
     }
 
     /// Gives every variable its initial value.
     pub(crate) fn reset_variables(&self, memory: &mut Memory) -> Result<(), MemoryError> {
-        for (variable, address) in self.variables() {
+        self.initialize(memory, |_| true)
+    }
+
+    fn initialize(
+        &self,
+        memory: &mut Memory,
+        is_wanted: impl Fn(&ptx::Variable) -> bool,
+    ) -> Result<(), MemoryError> {
+        for (variable, address) in self.variables().filter(|(variable, _)| is_wanted(variable)) {
             let (buffer, _) = memory.range_mut(address, 0)?;
             buffer.is_constant = variable.space == Space::Const;
             buffer.fill(0, variable.size as usize, 0, State::DEFINED);

@@ -3,6 +3,7 @@
 use super::area::Area;
 use super::{Running, transfer};
 use crate::kernel::{AccessKind, MemoryOp, Site};
+use crate::memory::words::Word;
 use crate::observe::{Access, Home, Observer, Pattern};
 use crate::registers::{LANES, Mask, Row, expand, lanes};
 
@@ -76,7 +77,7 @@ impl<O: Observer> Running<'_, '_, O> {
     #[inline(always)]
     fn transfer(&mut self, access: &Access, mask: Mask) -> Mask {
         let (op, log) = (access.op, &mut self.executor.log);
-        let words = match access.home {
+        let words: &[Word] = match access.home {
             Home::Local(_) => {
                 transfer::local(self.warp, access, mask);
                 return 0;

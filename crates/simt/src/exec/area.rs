@@ -64,11 +64,11 @@ impl<'a> Area<'a> {
                 let home = if buffer.is_constant {
                     Home::ReadOnly(buffer)
                 } else {
-                    Home::Global(region, buffer)
+                    Home::Global(launch.memory.region(address), buffer)
                 };
                 Area {
                     home,
-                    base,
+                    base: buffer.address,
                     start: 0,
                     size: buffer.size,
                 }

@@ -34,6 +34,8 @@ impl<O: Observer> Running<'_, '_, O> {
             Kind::OutOfBounds
         };
         let (launch, thread) = (self.launch, self.warp.id.thread(lane));
+        let is_wild = area.is_none() && launch.memory.freed(address).is_none();
+        self.executor.log.wild_accesses += u64::from(is_wild);
         let likeness = Likeness::new(kind, [op.place; 2], area.map_or(0, |area| area.base));
         self.executor
             .log
@@ -151,7 +153,10 @@ fn explain_wild(address: u64, is_host: bool) -> String {
         address::FIRST_BUFFER..address::FIRST_HOST if is_host => {
             "through a device pointer, which host code cannot follow: use `cudaMemcpy`".to_owned()
         }
-        address::FIRST_HOST.. if !is_host => {
+        region
+            if !is_host
+                && (region >= address::FIRST_HOST || address::NATIVE_HOST.contains(&address)) =>
+        {
             "through a host pointer, which a kernel cannot follow: use `cudaMalloc`".to_owned()
         }
         0 if address < 1 << 32 => {

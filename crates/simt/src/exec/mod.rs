@@ -71,6 +71,8 @@ pub(crate) struct Log {
     pub(crate) global_changes: u64,
     /// How many requests have read device memory in a way that sees other blocks' writes.
     pub(crate) polls: u64,
+    /// How many accesses were nowhere near any array.
+    pub(crate) wild_accesses: u64,
 }
 
 /// The launch cannot go on. The log has a finding of this kind that says why.

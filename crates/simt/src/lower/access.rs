@@ -162,6 +162,13 @@ impl Builder<'_> {
             Space::Const => 0..0,
         };
         let mut answer = self.points_into(pointer, regions)?;
+        if matches!(space, Space::Global | Space::Generic) {
+            let [first, end] =
+                [address::HOST_MAPPED.start, address::HOST_MAPPED.end].map(address::region);
+            let sources = [answer, self.points_into(pointer, first..end)?];
+            answer = self.register(Class::Predicate);
+            self.emit(Opcode::Or, Type::Pred, answer, &sources)?;
+        }
         // Constants lie among the buffers, so each reverses the answer for global and for constant memory.
         let variables = self.module.variables.iter().zip(self.addresses);
         let constants = variables

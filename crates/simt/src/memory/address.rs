@@ -1,6 +1,8 @@
 //! The address space. Every buffer and array sits in the middle of a wide region of its own, so an
 //! address tells which one was meant, however far outside it the address has strayed.
 
+use std::ops::Range;
+
 const REGION_BITS: u32 = 40;
 
 /// Half-way through a region, and half-way through the low 32 bits. The high halves of all the
@@ -13,6 +15,12 @@ pub(crate) const SHARED: u32 = 1;
 pub(crate) const ARGUMENTS: u32 = 2;
 /// Functions, which have addresses and no bytes.
 const FUNCTIONS: u32 = 3;
+/// Buffers that a native host process has mapped too, and so lie where Linux leaves it room. They
+/// are too many for a region each, and keep [`MAPPED_GAP`] apart.
+pub const HOST_MAPPED: Range<u64> = 0x10 << REGION_BITS..0x50 << REGION_BITS;
+pub(crate) const MAPPED_GAP: u64 = 64 << 20;
+/// Where Linux puts a native process's own code, heap and stack.
+pub(crate) const NATIVE_HOST: Range<u64> = HOST_MAPPED.end..1 << 48;
 /// Local frames and the variables in them, a region each. They lie above the 48 bits of a real
 /// card's addresses, which a host function holds alongside these.
 pub(crate) const FIRST_LOCAL: u32 = 0x100;

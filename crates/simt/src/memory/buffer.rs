@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::Name;
-use super::words::{self, Origin, State, StateCell, Word};
+use super::words::{self, Origin, State, StateCell, Words};
 
 /// The unit in which a launch's writes are undone.
 const PAGE_WORDS: usize = 256;
@@ -18,9 +18,10 @@ const FILL_WORDS: usize = 1 << 18;
 /// A buffer, or a `__device__` or `__constant__` variable.
 pub(crate) struct Buffer {
     pub(crate) name: Name,
+    pub(crate) address: u64,
     pub(crate) size: u32,
     pub(crate) is_constant: bool,
-    pub(crate) words: Vec<Word>,
+    pub(crate) words: Words,
     /// One for each word, or none if the machine does not follow uninitialised values.
     pub(crate) states: Vec<StateCell>,
     /// Each page as it was before the running launch first wrote to it.
@@ -37,9 +38,10 @@ impl Buffer {
     pub(crate) fn new(name: Name, size: u32, with_states: bool) -> Self {
         Self {
             name,
+            address: 0,
             size,
             is_constant: false,
-            words: words::zeroed(size.into()),
+            words: Words::Own(words::zeroed(size.into())),
             states: words::zeroed(if with_states { size.into() } else { 0 }),
             saved: OnceLock::new(),
         }
@@ -62,8 +64,8 @@ impl Buffer {
             words::store(&self.words, at, 1, bytes[(at - offset) as usize].into());
         }
         let (chunks, _) = bytes[head.len()..].as_chunks();
-        for (chunk, word) in chunks.iter().zip(&mut self.words[body]) {
-            *word.get_mut() = u32::from_le_bytes(*chunk);
+        for (chunk, word) in chunks.iter().zip(&self.words[body]) {
+            word.store(u32::from_le_bytes(*chunk), Relaxed);
         }
         self.mark(offset, bytes.len(), State::DEFINED);
     }
@@ -75,17 +77,15 @@ impl Buffer {
             words::store(&self.words, at, 1, value.into());
         }
         // Most of the time goes into the system providing fresh pages, which it can do on all cores.
-        self.words[body]
-            .par_chunks_mut(FILL_WORDS)
-            .for_each(|words| {
-                words
-                    .iter_mut()
-                    .for_each(|word| *word.get_mut() = u32::from_le_bytes([value; 4]));
-            });
+        self.words[body].par_chunks(FILL_WORDS).for_each(|words| {
+            words
+                .iter()
+                .for_each(|word| word.store(u32::from_le_bytes([value; 4]), Relaxed));
+        });
         self.mark(offset, length, state);
     }
 
-    fn mark(&mut self, offset: u32, length: usize, state: State) {
+    pub(crate) fn mark(&self, offset: u32, length: usize, state: State) {
         if self.states.is_empty() {
             return;
         }

@@ -5,11 +5,13 @@ mod buffer;
 mod name;
 pub(crate) mod words;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use buffer::Buffer;
 pub(crate) use name::Name;
 
+use self::address::{HOST_MAPPED, MAPPED_GAP};
+use self::words::{Mapping, State, Words};
 use crate::{MAX_BUFFER_BYTES, MemoryError};
 
 /// Every buffer there has been. Addresses are never used twice, so a stale one is always caught.
@@ -18,6 +20,9 @@ pub(crate) struct Memory {
     regions: Vec<Region>,
     /// Indices into `regions`.
     live: BTreeSet<usize>,
+    /// The indices of the buffers in [`HOST_MAPPED`], by address.
+    mapped: BTreeMap<u64, usize>,
+    next_mapped: u64,
     used: u64,
     limit: u64,
     with_states: bool,
@@ -35,6 +40,8 @@ impl Memory {
             first_region,
             regions: Vec::new(),
             live: BTreeSet::new(),
+            mapped: BTreeMap::new(),
+            next_mapped: HOST_MAPPED.start + MAPPED_GAP,
             used: 0,
             limit,
             with_states,
@@ -42,7 +49,45 @@ impl Memory {
     }
 
     pub(crate) fn allocate(&mut self, name: Name, bytes: u64) -> Result<u64, MemoryError> {
-        let left = self.limit - self.used;
+        let mut buffer = self.new_buffer(name, bytes)?;
+        buffer.address = address::base(self.first_region + self.regions.len() as u32);
+        Ok(self.add(buffer))
+    }
+
+    /// Makes a buffer in [`HOST_MAPPED`]. `map` gives its memory, once it is told the address.
+    pub(crate) fn allocate_mapped(
+        &mut self,
+        name: Name,
+        bytes: u64,
+        map: impl FnOnce(u64) -> Option<Mapping>,
+    ) -> Result<u64, MemoryError> {
+        let mut buffer = self.new_buffer(name, bytes)?;
+        let address = self.next_mapped;
+        let end = (address + bytes).next_multiple_of(MAPPED_GAP) + MAPPED_GAP;
+        let Some(mapping) = (end <= HOST_MAPPED.end).then(|| map(address)).flatten() else {
+            let (label, limit) = (buffer.name.text, self.limit);
+            return Err(MemoryError::OutOfMemory {
+                label,
+                bytes,
+                left: 0,
+                limit,
+            });
+        };
+        (buffer.address, buffer.words) = (address, Words::Mapped(mapping));
+        // The host's writes go unseen, so every byte counts as written.
+        buffer.mark(0, bytes as usize, State::DEFINED);
+        self.mapped.insert(address, self.regions.len());
+        self.next_mapped = end;
+        Ok(self.add(buffer))
+    }
+
+    /// The bytes that may still be allocated.
+    pub(crate) fn left(&self) -> u64 {
+        self.limit - self.used
+    }
+
+    fn new_buffer(&self, name: Name, bytes: u64) -> Result<Buffer, MemoryError> {
+        let left = self.left();
         if bytes > MAX_BUFFER_BYTES {
             let label = name.text;
             return Err(MemoryError::TooLarge { label, bytes });
@@ -56,15 +101,15 @@ impl Memory {
                 limit,
             });
         }
-        let index = self.regions.len();
-        self.regions.push(Region::Live(Buffer::new(
-            name,
-            bytes as u32,
-            self.with_states,
-        )));
-        self.live.insert(index);
-        self.used += bytes;
-        Ok(address::base(self.first_region + index as u32))
+        Ok(Buffer::new(name, bytes as u32, self.with_states))
+    }
+
+    fn add(&mut self, buffer: Buffer) -> u64 {
+        let address = buffer.address;
+        self.used += u64::from(buffer.size);
+        self.live.insert(self.regions.len());
+        self.regions.push(Region::Live(buffer));
+        address
     }
 
     pub(crate) fn free(&mut self, address: u64) -> Result<(), MemoryError> {
@@ -103,7 +148,7 @@ impl Memory {
                 Some(name) => MemoryError::Freed(name.to_owned()),
                 None => MemoryError::NotABuffer(address),
             })?;
-        let offset = address.wrapping_sub(address::base(address::region(address)));
+        let offset = address.wrapping_sub(buffer.address);
         let size = buffer.size.into();
         if offset.checked_add(bytes).is_none_or(|end| end > size) {
             let (label, offset) = (buffer.name.text.clone(), offset as i64);
@@ -177,7 +222,18 @@ impl Memory {
         }
     }
 
+    /// The number that sets apart the buffer which `address` points into or near.
+    #[inline(always)]
+    pub(crate) fn region(&self, address: u64) -> u32 {
+        self.first_region.wrapping_add(self.index(address) as u32)
+    }
+
+    #[inline(always)]
     fn index(&self, address: u64) -> usize {
+        if HOST_MAPPED.contains(&address) {
+            let nearest = self.mapped.range(..=address + MAPPED_GAP / 2).next_back();
+            return nearest.map_or(usize::MAX, |(_, &index)| index);
+        }
         address::region(address).wrapping_sub(self.first_region) as usize
     }
 }

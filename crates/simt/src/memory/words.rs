@@ -3,10 +3,33 @@
 //! The words are atomic only so that sharing them is safe: all accesses are relaxed, and a launch
 //! whose cores turn out to have shared a word is undone and run again on one.
 
-use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
+use std::ops::Deref;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU16, AtomicU32};
 
 /// Four bytes of memory.
 pub(crate) type Word = AtomicU32;
+
+/// Memory that another process has mapped too.
+pub type Mapping = Box<dyn AsRef<[AtomicU32]> + Send + Sync>;
+
+/// The contents of a buffer.
+pub(crate) enum Words {
+    Own(Vec<Word>),
+    Mapped(Mapping),
+}
+
+impl Deref for Words {
+    type Target = [Word];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Word] {
+        match self {
+            Self::Own(words) => words,
+            Self::Mapped(mapping) => (**mapping).as_ref(),
+        }
+    }
+}
 
 /// Room for `bytes` bytes of zeros. The system provides the pages when they are first touched.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(bytes: u64) -> Vec<T> {

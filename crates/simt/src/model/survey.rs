@@ -4,6 +4,7 @@
 
 use super::meter::{Lines, Meter};
 use super::{CardProfile, Demand};
+use crate::Monitor;
 use crate::exec::{Executor, Launch, Log, Stop, Turn};
 use crate::observe::counters::{self, Tally};
 use crate::schedule::{Outcome, Plan, serial};
@@ -58,11 +59,11 @@ impl Survey {
                 ..Log::default()
             },
             budget: plan.budget,
-            is_undoable: sample.is_some(),
+            is_undoable: sample.is_some() || plan.is_rehearsal,
         };
         let ran = match &sample {
-            Some(blocks) => run_apart(&mut executor, blocks)?,
-            None => serial::run(&mut executor, &plan.options.card),
+            Some(blocks) => run_apart(&mut executor, blocks, plan.monitor)?,
+            None => serial::run(&mut executor, &plan.options.card, plan.monitor),
         };
         let Executor {
             observer: (meter, tally),
@@ -82,13 +83,18 @@ impl Survey {
 }
 
 /// Runs each block to its end, unless one looks at what others write.
-fn run_apart(executor: &mut Surveyor, blocks: &[u32]) -> Option<Result<(), Stop>> {
+fn run_apart(
+    executor: &mut Surveyor,
+    blocks: &[u32],
+    monitor: &Monitor,
+) -> Option<Result<(), Stop>> {
     let mut block = executor.new_block();
     for &index in blocks {
         executor.start(&mut block, index);
         loop {
             match executor.run_turn(&mut block) {
                 _ if executor.log.polls > 0 => return None,
+                _ if monitor.is_cancelled() => return Some(Ok(())),
                 Ok(Turn::Finished) => break,
                 Ok(Turn::Paused | Turn::CallsHost) => {}
                 Err(stop) => return Some(Err(stop)),

@@ -1,6 +1,7 @@
 //! Notes which words of device memory one core's blocks touch, to tell afterwards whether the cores
 //! really were independent.
 
+use super::touches::set_bits;
 use super::{Access, Home, Lanes, Observer};
 use crate::memory::PerBuffer;
 
@@ -54,12 +55,7 @@ impl Observer for Footprint {
             *bits = vec![0; buffer.words.len().div_ceil(64)];
         }
         access.each_range(lanes.mask, |bytes| {
-            let (mut word, end) = (bytes.start / 4, bytes.end.div_ceil(4));
-            while word < end {
-                let count = (end - word).min(64 - word % 64);
-                bits[word as usize / 64] |= u64::MAX >> (64 - count) << (word % 64);
-                word += count;
-            }
+            set_bits(bits, bytes.start / 4..bytes.end.div_ceil(4));
         });
     }
 

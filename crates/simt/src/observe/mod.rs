@@ -3,6 +3,7 @@
 pub(crate) mod counters;
 pub(crate) mod footprint;
 pub(crate) mod race;
+pub(crate) mod touches;
 pub(crate) mod uninit;
 
 use std::ops::Range;

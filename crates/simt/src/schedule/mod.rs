@@ -15,15 +15,16 @@ use crate::kernel::PlaceId;
 use crate::observe::counters::{self, Tally};
 use crate::observe::footprint::Footprint;
 use crate::observe::race::RaceChecker;
+use crate::observe::touches::{self, Touched, Touches};
 use crate::observe::uninit::{JunkLog, JunkTracker, OriginNumbers};
-use crate::{Checks, LaunchProfile, Options};
+use crate::{Checks, LaunchProfile, Monitor, Options};
 
 /// A grid of fewer warps is over before other cores would have woken.
 const FEWEST_PARALLEL_WARPS: u64 = 64;
 
 /// Everyone who may watch a launch.
 type Observers<'a> = (
-    (Option<Footprint>, Option<Tally<'a>>),
+    (Option<Footprint>, (Option<Tally<'a>>, Option<Touches>)),
     Option<(RaceChecker<'a>, JunkTracker<'a>)>,
 );
 
@@ -33,6 +34,11 @@ pub(crate) struct Plan<'a> {
     pub(crate) origins: &'a OriginNumbers,
     pub(crate) budget: u64,
     pub(crate) heap: Heap,
+    pub(crate) monitor: &'a Monitor,
+    /// Whether to note [`Outcome::touched`].
+    pub(crate) notes_touches: bool,
+    /// Whether its writes are to be undone, however it ends.
+    pub(crate) is_rehearsal: bool,
     /// Whether the blocks may be independent.
     pub(crate) is_parallel: bool,
     /// The regions of the buffers that are known to be both read and written.
@@ -49,6 +55,8 @@ pub(crate) struct Outcome {
     pub(crate) instructions: u64,
     pub(crate) heap: Heap,
     pub(crate) profile: Option<LaunchProfile>,
+    pub(crate) touched: Vec<Touched>,
+    pub(crate) wild_accesses: u64,
 }
 
 /// Tries to run the launch. If it gives no outcome, the caller undoes its writes and tries again.
@@ -62,10 +70,13 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .collect();
 
     let (stop, is_valid) = match &mut executors[..] {
-        [executor] => (serial::run(executor, &plan.options.card).err(), true),
+        [executor] => (
+            serial::run(executor, &plan.options.card, plan.monitor).err(),
+            true,
+        ),
         executors => (
             None,
-            parallel::run(executors, plan.budget) && were_independent(executors),
+            parallel::run(executors, plan.budget, plan.monitor) && were_independent(executors),
         ),
     };
     let checkers = executors
@@ -75,7 +86,7 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .flat_map(|(races, _)| &races.surprises)
         .copied()
         .collect();
-    if is_valid && surprises.is_empty() {
+    if is_valid && surprises.is_empty() || plan.monitor.is_cancelled() {
         return Some(Outcome {
             stop,
             ..gather(launch, executors)
@@ -103,7 +114,13 @@ fn new_executor<'a>(
     });
     Executor {
         launch,
-        observer: ((footprint, tally), checkers),
+        observer: (
+            (
+                footprint,
+                (tally, plan.notes_touches.then(Touches::default)),
+            ),
+            checkers,
+        ),
         log: Log {
             heap: plan.heap,
             ..Log::default()
@@ -125,10 +142,10 @@ fn were_independent(executors: &[Executor<Observers>]) -> bool {
 
 fn gather(launch: &Launch, executors: Vec<Executor<Observers>>) -> Outcome {
     let mut outcome = Outcome::default();
-    let (mut tallies, mut pieces) = (Vec::new(), Vec::new());
+    let (mut tallies, mut pieces, mut cores) = (Vec::new(), Vec::new(), Vec::new());
     let is_parallel = executors.len() > 1;
     for Executor {
-        observer: ((_, tally), checkers),
+        observer: ((_, (tally, touches)), checkers),
         log,
         ..
     } in executors
@@ -138,6 +155,8 @@ fn gather(launch: &Launch, executors: Vec<Executor<Observers>>) -> Outcome {
         outcome.heap = log.heap;
         pieces.extend(log.output.pieces);
         tallies.extend(tally);
+        cores.extend(touches);
+        outcome.wild_accesses += log.wild_accesses;
         if let Some((races, junk)) = checkers {
             outcome.findings.absorb(races.findings, 0, |place| place);
             outcome.junk.absorb(junk.log, 0);
@@ -147,6 +166,7 @@ fn gather(launch: &Launch, executors: Vec<Executor<Observers>>) -> Outcome {
         pieces.sort_by_key(|(block, _)| *block);
     }
     outcome.output = pieces.into_iter().map(|(_, text)| text).collect();
+    outcome.touched = touches::gather(&cores);
     outcome.profile = (!tallies.is_empty()).then(|| counters::profile(launch, &tallies));
     outcome
 }

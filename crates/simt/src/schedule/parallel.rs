@@ -3,10 +3,12 @@
 //! Each core takes blocks in rising order. If no word that one core wrote was touched by another,
 //! everything is just as the serial schedule would have left it. Anything else loses the bet.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use rayon::prelude::*;
 
+use crate::Monitor;
 use crate::exec::{Block, Executor, Turn};
 use crate::observe::Observer;
 
@@ -17,7 +19,8 @@ const LONGEST_BLOCK: u64 = 30_000_000;
 const BATCHES_PER_CORE: u64 = 32;
 
 /// What the cores share.
-struct Progress {
+struct Progress<'a> {
+    monitor: &'a Monitor,
     next_block: AtomicU64,
     batch: u64,
     instructions: AtomicU64,
@@ -26,9 +29,14 @@ struct Progress {
 }
 
 /// Tells whether every block ran to its end within `budget`, with no observer objecting.
-pub(super) fn run<O: Observer + Send>(executors: &mut [Executor<O>], budget: u64) -> bool {
+pub(super) fn run<O: Observer + Send>(
+    executors: &mut [Executor<O>],
+    budget: u64,
+    monitor: &Monitor,
+) -> bool {
     let blocks = executors[0].launch.shape.blocks();
     let progress = Progress {
+        monitor,
         next_block: AtomicU64::new(0),
         batch: blocks.div_ceil(executors.len() as u64 * BATCHES_PER_CORE),
         instructions: AtomicU64::new(0),
@@ -84,7 +92,11 @@ fn run_block<O: Observer>(
         let turn = executor.run_turn(block);
         match turn {
             _ if executor.observer.objects() || progress.is_lost.load(Relaxed) => return false,
-            Ok(Turn::Finished) => return true,
+            _ if progress.monitor.is_cancelled() => return false,
+            Ok(Turn::Finished) => {
+                progress.monitor.finish_blocks(1);
+                return true;
+            }
             Ok(Turn::Paused) => {}
             Ok(Turn::CallsHost) | Err(_) => return false,
         }

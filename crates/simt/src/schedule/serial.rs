@@ -5,10 +5,14 @@ use diagnostic::Kind;
 use super::hang::{Watchdog, report_hang};
 use crate::exec::{Executor, Stop, Turn};
 use crate::observe::Observer;
-use crate::{Card, Finding};
+use crate::{Card, Finding, Monitor};
 
 /// Runs the whole grid, unless it is stopped or the observer objects.
-pub(crate) fn run<O: Observer>(executor: &mut Executor<O>, card: &Card) -> Result<(), Stop> {
+pub(crate) fn run<O: Observer>(
+    executor: &mut Executor<O>,
+    card: &Card,
+    monitor: &Monitor,
+) -> Result<(), Stop> {
     let launch = executor.launch;
     let mut unstarted = 0..launch.shape.blocks() as u32;
     let (warps, blocks) = (card.sm.max_warps as usize, card.sm.max_blocks as usize);
@@ -16,7 +20,7 @@ pub(crate) fn run<O: Observer>(executor: &mut Executor<O>, card: &Card) -> Resul
     let (mut resident, mut spare) = (Vec::new(), Vec::new());
     let mut watchdog = Watchdog::default();
     let mut wanted = 1;
-    while !executor.observer.objects() {
+    while !executor.observer.objects() && !monitor.is_cancelled() {
         for index in unstarted.by_ref().take(wanted - resident.len()) {
             check_budget(executor, index)?;
             let mut block = spare.pop().unwrap_or_else(|| executor.new_block());
@@ -33,6 +37,8 @@ pub(crate) fn run<O: Observer>(executor: &mut Executor<O>, card: &Card) -> Resul
                 Turn::Paused | Turn::CallsHost => resident.push(block),
             }
         }
+        monitor.finish_blocks((before - resident.len()) as u64);
+
         // Blocks that are all watching device memory may be waiting for one that has not started.
         let is_stalled = resident.len() == before;
         let may_grow =

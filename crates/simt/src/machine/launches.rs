@@ -1,0 +1,195 @@
+//! Runs a launch: for its results, for what it asks of a card, or as a rehearsal.
+
+use std::collections::BTreeSet;
+
+use super::{Machine, ModuleId};
+use crate::exec::{Heap, Launch};
+use crate::kernel::Kernel;
+use crate::limits::DEVICE_HEAP_BYTES;
+use crate::lower::{Arithmetic, Externs};
+use crate::model::{Coverage, Demand, Survey};
+use crate::schedule::{self, Outcome, Plan};
+use crate::{Card, LaunchError, LaunchProfile, MemoryError, Shape};
+
+impl Machine {
+    /// Runs the kernel whose symbol is `entry`, given the bytes of each argument.
+    ///
+    /// It goes on past bad accesses, races and uninitialised values, so `Ok` does not mean that
+    /// there are no findings.
+    pub fn launch(
+        &mut self,
+        module: ModuleId,
+        entry: &str,
+        shape: Shape,
+        arguments: &[&[u8]],
+    ) -> Result<(), LaunchError> {
+        self.run(
+            (module, entry, Arithmetic::Simplified),
+            shape,
+            arguments,
+            |launch, plan| Some((schedule::attempt(launch, plan)?, ())),
+        )
+    }
+
+    /// Runs a launch as the next in `survey`, and says what it asks of the survey's card.
+    /// It checks bounds alone, and prints nothing.
+    pub fn survey(
+        &mut self,
+        (survey, mut coverage): (&mut Survey, Coverage),
+        module: ModuleId,
+        entry: &str,
+        shape: Shape,
+        arguments: &[&[u8]],
+    ) -> Result<Demand, LaunchError> {
+        self.run(
+            (module, entry, Arithmetic::AsWritten),
+            shape,
+            arguments,
+            |launch, plan| {
+                survey.attempt(
+                    launch,
+                    plan,
+                    std::mem::replace(&mut coverage, Coverage::Whole),
+                )
+            },
+        )
+    }
+
+    /// Surveys a launch and undoes it, so that the real one can follow. It reports no findings. A
+    /// rehearsal of the whole launch also gives its counters.
+    pub fn rehearse(
+        &mut self,
+        (survey, mut coverage): (&mut Survey, Coverage),
+        module: ModuleId,
+        entry: &str,
+        shape: Shape,
+        arguments: &[&[u8]],
+    ) -> Result<(Demand, Option<LaunchProfile>), LaunchError> {
+        let counters = coverage == Coverage::Whole;
+        self.run(
+            (module, entry, Arithmetic::AsWritten),
+            shape,
+            arguments,
+            |launch, plan| {
+                (plan.is_rehearsal, plan.options.counters) = (true, counters);
+                let coverage = std::mem::replace(&mut coverage, Coverage::Whole);
+                let (mut outcome, demand) = survey.attempt(launch, plan, coverage)?;
+                let profile = outcome.profile.take();
+                Some((outcome, (demand, profile)))
+            },
+        )
+    }
+
+    /// Makes attempts at a launch, undoing each one that fails, until one gives an outcome.
+    fn run<T>(
+        &mut self,
+        (module, entry, arithmetic): (ModuleId, &str, Arithmetic),
+        shape: Shape,
+        arguments: &[&[u8]],
+        mut attempt: impl FnMut(&Launch, &mut Plan) -> Option<(Outcome, T)>,
+    ) -> Result<T, LaunchError> {
+        shape.check().map_err(LaunchError::Invalid)?;
+        let loaded = &mut self.modules[module.0];
+        let id = loaded.find(entry, Externs::Device)?;
+        let (arguments, kernel) = (
+            loaded.pack(id, arguments)?,
+            loaded.kernel(id, Externs::Device, arithmetic)?,
+        );
+        check_fit(
+            &self.options.card,
+            loaded.module.function(id),
+            &kernel,
+            shape,
+        )
+        .map_err(LaunchError::Invalid)?;
+        if kernel.uses_heap {
+            self.prepare_heap()
+                .map_err(|error| LaunchError::Invalid(error.to_string()))?;
+        }
+
+        let mut plan = Plan {
+            options: self.options,
+            origins: &self.origins,
+            budget: self
+                .options
+                .instruction_budget
+                .saturating_sub(self.instructions),
+            heap: self.heap,
+            monitor: &self.monitor,
+            notes_touches: self.touched.is_some(),
+            is_rehearsal: false,
+            is_parallel: !kernel.uses_heap,
+            in_place: BTreeSet::new(),
+        };
+        let (mut outcome, value) = loop {
+            let launch = Launch {
+                kernel: &kernel,
+                shape,
+                arguments: &arguments,
+                memory: &self.memory,
+            };
+            self.monitor.restart();
+            let outcome = attempt(&launch, &mut plan);
+            self.memory.settle(outcome.is_some() && !plan.is_rehearsal);
+            if let Some(outcome) = outcome {
+                break outcome;
+            }
+        };
+        let stop = outcome.stop;
+        if !plan.is_rehearsal {
+            self.heap = outcome.heap;
+            self.instructions += outcome.instructions;
+            self.wild_accesses += outcome.wild_accesses;
+            if let Some(touched) = &mut self.touched {
+                *touched = std::mem::take(&mut outcome.touched);
+            }
+            self.report.add_launch(&kernel, outcome);
+        }
+        stop.map_or(Ok(value), |stop| Err(LaunchError::Stopped(stop.0)))
+    }
+
+    fn prepare_heap(&mut self) -> Result<(), MemoryError> {
+        if self.heap.allocations == 0 {
+            if self.heap.address != 0 {
+                self.free(self.heap.address)?;
+            }
+            let address = self.allocate("the heap", DEVICE_HEAP_BYTES, 0)?;
+            self.heap = Heap {
+                address,
+                ..Heap::default()
+            };
+        }
+        Ok(())
+    }
+}
+
+/// Checks a launch's shape against the card, and against what the kernel itself asks for.
+fn check_fit(
+    card: &Card,
+    function: &ptx::Function,
+    kernel: &Kernel,
+    shape: Shape,
+) -> Result<(), String> {
+    let (name, threads) = (&kernel.name, shape.block_threads());
+    let shared = u64::from(kernel.static_shared_bytes) + u64::from(shape.shared_bytes);
+    let limit = card.shared_bytes_per_block();
+    if shared > limit.into() {
+        return Err(format!(
+            "a block of `{name}` would have {shared} bytes of shared memory, and the limit is {limit}"
+        ));
+    }
+    let most = function
+        .max_threads
+        .map(|block| Shape { block, ..shape }.block_threads());
+    if let Some(most) = most.filter(|&most| threads > most) {
+        return Err(format!(
+            "the launch bounds of `{name}` allow {most} threads a block, not {threads}"
+        ));
+    }
+    match function.required_threads {
+        Some(block) if block != shape.block => {
+            Err(format!("`{name}` requires blocks of {block:?}"))
+        }
+        _ => Ok(()),
+    }
+}
