@@ -87,11 +87,11 @@ fn the_carry_flag_and_negations_become_plain_operands() {
 fn what_is_not_understood_keeps_its_name_and_line() {
     for (statement, expected) in [
         (
-            "@%p1 tex.1d.v4.f32.s32 {%f0,%f1,%f2,%f3}, [%rd1, {%r1}];",
-            "tex.1d.v4.f32.s32",
+            "@%p1 suld.b.1d.v4.b32.trap {%f0,%f1,%f2,%f3}, [%rd1, {%r1}];",
+            "suld.b.1d.v4.b32.trap",
         ),
-        ("min.NaN.f32 %f1, %f2, %f3;", "min.NaN.f32"),
-        ("mov.u32 %r1, %clusterid.x;", "mov.u32 with %clusterid"),
+        ("min.novel.f32 %f1, %f2, %f3;", "min.novel.f32"),
+        ("mov.u32 %r1, %pm0;", "mov.u32 with %pm0"),
         ("mov.u32 %r8, 0;", "mov.u32 with %r8"),
         ("add.u32 %r1, %p1, 1;", "add.u32"),
         (".novelty 3;", ".novelty"),

@@ -56,7 +56,7 @@ pub enum LaunchError {
     /// There is no such kernel, or the shape or the arguments do not suit it. Nothing ran.
     #[error("{0}")]
     Invalid(String),
-    /// The kernel uses something that the simulator cannot run. Nothing ran.
+    /// A thread came to something that the simulator cannot run.
     #[error("the simulator cannot run `{name}` ({file}:{line})")]
     Unsupported {
         /// The instruction or function.

@@ -208,10 +208,7 @@ impl<'a, 'm> Body<'a, 'm> {
     /// Moves past a statement that was not understood, and emits its name in its place.
     fn unsupported(&mut self, lexer: &mut Lexer<'a>) -> Result<(), Error> {
         let ptx_line = lexer.line();
-        if lexer.eat('@') {
-            lexer.eat('!');
-            lexer.name();
-        }
+        let guard = self.guard(lexer).flatten();
         let mut name = lexer.name().unwrap_or_default().to_owned();
         while let Some(modifier) = lexer.dotted() {
             name.extend([".", modifier]);
@@ -219,7 +216,7 @@ impl<'a, 'm> Body<'a, 'm> {
         if let Some(unknown) = self.skip_operands(lexer)? {
             name.extend([" with ", unknown]);
         }
-        self.emit(None, InstructionKind::Unsupported { name, ptx_line });
+        self.emit(guard, InstructionKind::Unsupported { name, ptx_line });
         Ok(())
     }
 

@@ -1,11 +1,11 @@
-//! Reads the instructions in which threads meet: barriers, shuffles, votes and matches.
+//! Reads the instructions in which threads meet: barriers, shuffles, votes, matches and reductions.
 
 use super::body::Body;
 use super::lexer::Lexer;
 use super::modifiers::Modifiers;
 use crate::{
-    Barrier, BarrierReduction, InstructionKind, Match, Predicate, ReductionOp, Shuffle,
-    ShuffleMode, Type, Vote, VoteMode,
+    Barrier, BarrierReduction, Elect, InstructionKind, Match, Predicate, Reduce, ReductionOp,
+    Shuffle, ShuffleMode, Type, Vote, VoteMode,
 };
 
 impl<'a> Body<'a, '_> {
@@ -123,6 +123,29 @@ impl<'a> Body<'a, '_> {
             dst: self.destination(lexer, Type::B32)?,
             all_equal: self.second_destination(lexer)?,
             value: self.next_source(lexer, ty)?,
+            mask: self.next_source(lexer, Type::B32)?,
+        }))
+    }
+
+    pub(super) fn reduce(
+        &mut self,
+        modifiers: &mut Modifiers,
+        lexer: &mut Lexer<'a>,
+    ) -> Option<InstructionKind> {
+        let ty = synchronised_type(modifiers).filter(|ty| ty.size() == 4 && !ty.is_float())?;
+        Some(InstructionKind::Reduce(Reduce {
+            op: modifiers.choice(&super::memory::ATOMIC_OPS)?,
+            ty,
+            dst: self.destination(lexer, ty)?,
+            value: self.next_source(lexer, ty)?,
+            mask: self.next_source(lexer, Type::B32)?,
+        }))
+    }
+
+    pub(super) fn elect(&mut self, lexer: &mut Lexer<'a>) -> Option<InstructionKind> {
+        Some(InstructionKind::Elect(Elect {
+            leader: self.destination(lexer, Type::B32)?,
+            is_leader: self.second_destination(lexer)??,
             mask: self.next_source(lexer, Type::B32)?,
         }))
     }

@@ -41,8 +41,6 @@ pub(super) fn element(lexer: &mut Lexer) -> Option<Element> {
             "v2" => count = 2,
             "v4" => count = 4,
             "b128" => (ty, count) = (Some(Type::B64), 2),
-            "bf16" => ty = Some(Type::B16),
-            "bf16x2" => ty = Some(Type::B32),
             _ => ty = Some(type_named(word)?),
         }
     }

@@ -4,15 +4,11 @@ use super::body::Body;
 use super::lexer::{Lexer, Token};
 use super::modifiers::Modifiers;
 use super::scopes::Binding;
-use crate::{Call, InstructionKind, Operand, Param, Type};
+use crate::{Call, Compute, InstructionKind, Opcode, Operand, Operation, Param, Predicate, Type};
 
 impl<'a> Body<'a, '_> {
     pub(super) fn instruction(&mut self, lexer: &mut Lexer<'a>) -> Option<()> {
-        let guard = if lexer.eat('@') {
-            Some(self.predicate(lexer)?)
-        } else {
-            None
-        };
+        let guard = self.guard(lexer)?;
         let opcode = lexer.name()?;
         let modifiers = &mut Modifiers::read(lexer);
         let kind = match opcode {
@@ -22,11 +18,15 @@ impl<'a> Body<'a, '_> {
             "cvta" => self.convert_address(modifiers, lexer),
             "isspacep" => self.is_space(modifiers, lexer),
             "membar" | "fence" => super::memory::fence(modifiers),
-            "prefetch" | "prefetchu" => self.prefetch(modifiers, lexer),
+            // A launch starts when the one before has ended, so `griddepcontrol` waits for nothing.
+            "prefetch" | "prefetchu" | "applypriority" | "discard" | "createpolicy"
+            | "griddepcontrol" | "pmevent" => self.hint(opcode, modifiers, lexer),
             "bar" | "barrier" => self.barrier(modifiers, lexer),
             "shfl" => self.shuffle(modifiers, lexer),
             "vote" => self.vote(modifiers, lexer),
             "match" => self.match_lanes(modifiers, lexer),
+            "redux" => self.reduce(modifiers, lexer),
+            "elect" if modifiers.flag("sync") => self.elect(lexer),
             "activemask" => self
                 .destination(lexer, modifiers.ty()?)
                 .map(InstructionKind::ActiveMask),
@@ -42,6 +42,37 @@ impl<'a> Body<'a, '_> {
         }?;
         lexer.expect(';')?;
         modifiers.all_taken().then(|| self.emit(guard, kind))
+    }
+
+    /// The `@p` that may begin an instruction.
+    pub(super) fn guard(&mut self, lexer: &mut Lexer<'a>) -> Option<Option<Predicate>> {
+        if lexer.eat('@') {
+            self.predicate(lexer).map(Some)
+        } else {
+            Some(None)
+        }
+    }
+
+    /// Reads an instruction that changes no result. A cache policy is a number that nothing reads.
+    pub(super) fn hint(
+        &mut self,
+        opcode: &str,
+        modifiers: &mut Modifiers,
+        lexer: &mut Lexer<'a>,
+    ) -> Option<InstructionKind> {
+        modifiers.ignore(|_| true);
+        let kind = match opcode {
+            "createpolicy" => InstructionKind::Compute(Compute {
+                operation: Operation::new(Opcode::Mov, Type::B64),
+                dst: vec![self.destination(lexer, Type::B64)?],
+                src: vec![Operand::Immediate(0)],
+            }),
+            _ => InstructionKind::Nop,
+        };
+        while !matches!(lexer.peek(), Token::Mark(';' | '}') | Token::End) {
+            lexer.advance();
+        }
+        Some(kind)
     }
 
     fn control(

@@ -16,14 +16,15 @@ const ORDERINGS: [(&str, Ordering); 6] = [
     ("acq_rel", Ordering::AcqRel),
 ];
 
-const SCOPES: [(&str, Scope); 4] = [
+const SCOPES: [(&str, Scope); 5] = [
     ("cta", Scope::Block),
+    ("cluster", Scope::Block),
     ("gpu", Scope::Gpu),
     ("gl", Scope::Gpu),
     ("sys", Scope::System),
 ];
 
-const ATOMIC_OPS: [(&str, AtomicOp); 10] = [
+pub(super) const ATOMIC_OPS: [(&str, AtomicOp); 10] = [
     ("add", AtomicOp::Add),
     ("min", AtomicOp::Min),
     ("max", AtomicOp::Max),
@@ -52,6 +53,7 @@ impl<'a> Body<'a, '_> {
         let dst = self.vector(lexer, |body, lexer| body.destination(lexer, ty))?;
         lexer.expect(',')?;
         let address = self.address(lexer, space)?;
+        self.cache_policy(lexer)?;
         (dst.len() == count).then_some(InstructionKind::Load(Load {
             ty,
             dst,
@@ -76,6 +78,7 @@ impl<'a> Body<'a, '_> {
         let address = self.address(lexer, space)?;
         lexer.expect(',')?;
         let src = self.vector(lexer, |body, lexer| body.source(lexer, ty))?;
+        self.cache_policy(lexer)?;
         (src.len() == count).then_some(InstructionKind::Store(Store {
             ty,
             src,
@@ -112,6 +115,7 @@ impl<'a> Body<'a, '_> {
             None
         };
         let value = self.next_source(lexer, ty)?;
+        self.cache_policy(lexer)?;
         Some(InstructionKind::Atomic(Atomic {
             op,
             ty,
@@ -151,19 +155,27 @@ impl<'a> Body<'a, '_> {
         })
     }
 
-    pub(super) fn prefetch(
-        &mut self,
-        modifiers: &mut Modifiers,
-        lexer: &mut Lexer<'a>,
-    ) -> Option<InstructionKind> {
-        modifiers.ignore(is_cache_hint);
-        self.address(lexer, modifiers.space().unwrap_or(Space::Generic))
-            .map(|_| InstructionKind::Nop)
+    /// Moves past the cache policy that may end an access.
+    pub(super) fn cache_policy(&mut self, lexer: &mut Lexer<'a>) -> Option<()> {
+        if lexer.eat(',') {
+            self.source(lexer, Type::B64)?;
+        }
+        Some(())
     }
 }
 
+/// A proxy fence orders a thread's own accesses with those of the copy engine, as they are here anyway.
 pub(super) fn fence(modifiers: &mut Modifiers) -> Option<InstructionKind> {
-    modifiers.ignore(|word| matches!(word, "sc" | "acq_rel"));
+    if modifiers.flag("proxy") {
+        modifiers.ignore(|_| true);
+        return Some(InstructionKind::Nop);
+    }
+    modifiers.ignore(|word| {
+        matches!(
+            word,
+            "sc" | "acq_rel" | "acquire" | "release" | "mbarrier_init"
+        ) || word.starts_with("sync_restrict")
+    });
     modifiers.choice(&SCOPES).map(InstructionKind::Fence)
 }
 
@@ -189,8 +201,10 @@ impl Access {
     }
 }
 
-fn is_cache_hint(word: &str) -> bool {
-    matches!(word, "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt")
-        || word.starts_with("L1")
+pub(super) fn is_cache_hint(word: &str) -> bool {
+    matches!(
+        word,
+        "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt" | "mmio"
+    ) || word.starts_with("L1")
         || word.starts_with("L2")
 }

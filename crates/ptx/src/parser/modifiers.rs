@@ -47,7 +47,8 @@ impl<'a> Modifiers<'a> {
     pub(super) fn space(&mut self) -> Option<Space> {
         self.take(|word| match word {
             "global" => Some(Space::Global),
-            "shared" | "shared::cta" => Some(Space::Shared),
+            // A block that is launched in no cluster is a cluster of its own.
+            "shared" | "shared::cta" | "shared::cluster" => Some(Space::Shared),
             "local" => Some(Space::Local),
             "const" => Some(Space::Const),
             "param" | "param::entry" | "param::func" => Some(Space::Param),
@@ -73,6 +74,15 @@ pub(super) fn type_named(word: &str) -> Option<Type> {
         "s64" => Type::S64,
         "f16" => Type::F16,
         "f16x2" => Type::F16x2,
+        "bf16" => Type::BF16,
+        "bf16x2" => Type::BF16x2,
+        "tf32" => Type::TF32,
+        "e4m3" => Type::E4m3,
+        "e4m3x2" => Type::E4m3x2,
+        "e5m2" => Type::E5m2,
+        "e5m2x2" => Type::E5m2x2,
+        "u16x2" => Type::U16x2,
+        "s16x2" => Type::S16x2,
         "f32" => Type::F32,
         "f64" => Type::F64,
         _ => return None,

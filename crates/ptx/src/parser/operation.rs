@@ -6,7 +6,8 @@ use crate::{
     Video, VideoOp,
 };
 
-const ROUNDINGS: [(&str, Rounding); 6] = [
+const ROUNDINGS: [(&str, Rounding); 7] = [
+    ("rna", Rounding::NearestAway),
     ("rn", Rounding::Nearest),
     ("rz", Rounding::Zero),
     ("rm", Rounding::Down),
@@ -69,6 +70,9 @@ pub(super) fn named(name: &str, modifiers: &mut Modifiers) -> Option<Operation> 
             .unwrap_or(Rounding::Nearest),
         ftz: modifiers.flag("ftz"),
         sat: modifiers.flag("sat"),
+        satfinite: modifiers.flag("satfinite"),
+        relu: modifiers.flag("relu"),
+        keeps_nan: modifiers.flag("NaN"),
     })
 }
 

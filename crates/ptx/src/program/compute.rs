@@ -29,6 +29,12 @@ pub struct Operation {
     pub ftz: bool,
     /// `.sat`: a float is clamped to [0, 1] and an integer to its range.
     pub sat: bool,
+    /// `.satfinite`: a result that is too large becomes the largest number, not infinity.
+    pub satfinite: bool,
+    /// `.relu`: a negative result becomes zero.
+    pub relu: bool,
+    /// `.NaN`: the `min` or `max` of a number and NaN is NaN.
+    pub keeps_nan: bool,
 }
 
 impl Operation {
@@ -40,6 +46,9 @@ impl Operation {
             rounding: Rounding::Nearest,
             ftz: false,
             sat: false,
+            satfinite: false,
+            relu: false,
+            keeps_nan: false,
         }
     }
 }
@@ -53,7 +62,7 @@ pub enum Opcode {
     Pack(u8),
     /// `mov {d, e}, a`: splits into this many parts, lowest first.
     Unpack(u8),
-    /// `cvt`.
+    /// `cvt`. To a pair from single values it takes two, the upper half first.
     Cvt {
         /// The source's type.
         from: Type,
@@ -187,6 +196,8 @@ pub enum Opcode {
 pub enum Rounding {
     /// `.rn`, `.rni`, or unstated: to the nearest, ties to even.
     Nearest,
+    /// `.rna`: to the nearest, ties away from zero.
+    NearestAway,
     /// `.rz`, `.rzi`.
     Zero,
     /// `.rm`, `.rmi`.

@@ -70,6 +70,10 @@ pub enum InstructionKind {
     Vote(Vote),
     /// `match.sync`.
     Match(Match),
+    /// `redux.sync`.
+    Reduce(Reduce),
+    /// `elect.sync`.
+    Elect(Elect),
     /// `activemask`, into this register.
     ActiveMask(Reg),
     /// An instruction or directive with no typed form.
@@ -316,6 +320,32 @@ pub struct Match {
     pub all_equal: Option<Reg>,
     /// Each lane's value.
     pub value: Operand,
+    /// The lanes that take part.
+    pub mask: Operand,
+}
+
+/// Combines an integer across a warp.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reduce {
+    /// How: as an atomic would, were each lane to apply its value in turn.
+    pub op: AtomicOp,
+    /// A type of 32 bits.
+    pub ty: Type,
+    /// Receives the result.
+    pub dst: Reg,
+    /// Each lane's value.
+    pub value: Operand,
+    /// The lanes that take part.
+    pub mask: Operand,
+}
+
+/// Picks one lane of those that take part.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Elect {
+    /// Receives the number of that lane.
+    pub leader: Reg,
+    /// Receives whether it is this lane.
+    pub is_leader: Reg,
     /// The lanes that take part.
     pub mask: Operand,
 }

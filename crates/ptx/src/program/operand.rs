@@ -35,6 +35,24 @@ pub enum Type {
     F16,
     /// `__half2`: two halves in 32 bits.
     F16x2,
+    /// `__nv_bfloat16`: the upper half of a float.
+    BF16,
+    /// `__nv_bfloat162`: two of those in 32 bits.
+    BF16x2,
+    /// A float of which only the upper 19 bits count, as tensor cores take it.
+    TF32,
+    /// An 8-bit float with four bits of exponent, and no infinity.
+    E4m3,
+    /// Two of those in 16 bits.
+    E4m3x2,
+    /// An 8-bit float with five bits of exponent.
+    E5m2,
+    /// Two of those in 16 bits.
+    E5m2x2,
+    /// Two `unsigned short`s in 32 bits.
+    U16x2,
+    /// Two `short`s in 32 bits.
+    S16x2,
     /// `float`.
     F32,
     /// `double`.
@@ -45,9 +63,11 @@ impl Type {
     /// Its size in bytes. A predicate counts as one.
     pub const fn size(self) -> u32 {
         match self {
-            Self::Pred | Self::B8 | Self::U8 | Self::S8 => 1,
-            Self::B16 | Self::U16 | Self::S16 | Self::F16 => 2,
-            Self::B32 | Self::U32 | Self::S32 | Self::F32 | Self::F16x2 => 4,
+            Self::Pred | Self::B8 | Self::U8 | Self::S8 | Self::E4m3 | Self::E5m2 => 1,
+            Self::B16 | Self::U16 | Self::S16 | Self::F16 | Self::BF16 => 2,
+            Self::E4m3x2 | Self::E5m2x2 => 2,
+            Self::B32 | Self::U32 | Self::S32 | Self::F32 | Self::TF32 => 4,
+            Self::F16x2 | Self::BF16x2 | Self::U16x2 | Self::S16x2 => 4,
             Self::B64 | Self::U64 | Self::S64 | Self::F64 => 8,
         }
     }
@@ -59,7 +79,24 @@ impl Type {
 
     /// Whether it is floating point.
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::F16x2 | Self::F32 | Self::F64)
+        use Type::*;
+        matches!(
+            self,
+            F16 | F16x2 | BF16 | BF16x2 | TF32 | F32 | F64 | E4m3 | E4m3x2 | E5m2 | E5m2x2
+        )
+    }
+
+    /// The type of each half, if it is a pair.
+    pub const fn half(self) -> Option<Self> {
+        Some(match self {
+            Self::F16x2 => Self::F16,
+            Self::BF16x2 => Self::BF16,
+            Self::E4m3x2 => Self::E4m3,
+            Self::E5m2x2 => Self::E5m2,
+            Self::U16x2 => Self::U16,
+            Self::S16x2 => Self::S16,
+            _ => return None,
+        })
     }
 }
 

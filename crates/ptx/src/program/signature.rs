@@ -69,6 +69,7 @@ impl Operation {
             | Video(_) => vec![ty; 3],
             Lop3 => vec![ty; 4],
             Pack(parts) => vec![part_of(ty, parts); parts.into()],
+            Cvt { from, .. } if ty.half().is_some() && from.half().is_none() => vec![from; 2],
             Cvt { from, .. } => vec![from],
             Selp => vec![ty, ty, Type::Pred],
             Slct(condition) => vec![ty, ty, condition],

@@ -2,8 +2,8 @@
 
 use ptx::{AtomicOp, Opcode, Operation, Type};
 
-use super::float;
 use super::real::Real;
+use super::scalar;
 
 /// The new value, from the old one, the operand and, for `cas`, the expected one.
 /// Bits above the type are ignored, and mean nothing in the result.
@@ -40,6 +40,8 @@ fn update(op: AtomicOp, ty: Type) -> Option<Update> {
         (AtomicOp::Add, F64) => |old, value, _| add(F64, old, value),
         (AtomicOp::Add, F16) => |old, value, _| add(F16, old, value),
         (AtomicOp::Add, F16x2) => |old, value, _| add(F16x2, old, value),
+        (AtomicOp::Add, BF16) => |old, value, _| add(BF16, old, value),
+        (AtomicOp::Add, BF16x2) => |old, value, _| add(BF16x2, old, value),
         (AtomicOp::Min, U32) => |old, value, _| (old as u32).min(value as u32).into(),
         (AtomicOp::Max, U32) => |old, value, _| (old as u32).max(value as u32).into(),
         (AtomicOp::Min, S32) => |old, value, _| (old as i32).min(value as i32) as u64,
@@ -86,5 +88,5 @@ fn update(op: AtomicOp, ty: Type) -> Option<Update> {
 }
 
 fn add(ty: Type, a: u64, b: u64) -> u64 {
-    float::evaluate(Operation::new(Opcode::Add, ty), [a, b, 0]).unwrap_or(a)
+    scalar::evaluate(Operation::new(Opcode::Add, ty), [a, b, 0, 0]).map_or(a, |[sum, ..]| sum)
 }

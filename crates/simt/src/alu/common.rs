@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use ptx::Type::{B16, B32, B64, F32, F64, Pred, S8, S16, S32, S64, U8, U16, U32, U64};
+use ptx::Type::{
+    B16, B32, B64, BF16, BF16x2, F16, F16x2, F32, F64, Pred, S8, S16, S32, S64, U8, U16, U32, U64,
+};
 use ptx::{Comparison, Opcode, Operation, Part, Rounding, Type};
 
 use super::lift::{Body, Column, Halves, Lane, compute, lifted, on_predicates, store};
 use super::real::{Real, saturate};
 use super::rounding::{self, Exact};
+use super::short::{Brain, Half, Short, fma_to_odd};
 use super::{bits, float};
 use crate::registers::LANES;
 
@@ -49,10 +52,13 @@ pub(super) fn body(operation: Operation, results: usize) -> Option<Body> {
         rounding,
         ftz,
         sat,
+        satfinite,
+        relu,
+        keeps_nan,
     } = operation;
     let plain = !ftz && !sat;
     match (opcode, ty) {
-        _ if results > 1 => None,
+        _ if results > 1 || satfinite || relu || keeps_nan => None,
         (Opcode::Mov | Opcode::Selp, _) | (_, Pred) => moves_and_predicates(opcode, ty),
         (Opcode::Setp(comparison), _) if plain => setp(comparison, ty),
         (Opcode::Cvt { from, integral }, _) if plain => {
@@ -60,6 +66,8 @@ pub(super) fn body(operation: Operation, results: usize) -> Option<Body> {
         }
         (_, F32) if plain && rounding == Rounding::Nearest => real::<f32>(opcode),
         (_, F64) if plain && rounding == Rounding::Nearest => real::<f64>(opcode),
+        (_, F16 | F16x2) if plain && rounding == Rounding::Nearest => short::<Half>(opcode),
+        (_, BF16 | BF16x2) if plain && rounding == Rounding::Nearest => short::<Brain>(opcode),
         (_, F32) => maths_library(operation),
         (_, B16 | U16 | S16) if plain => integer_16(opcode, ty),
         (_, B32 | U32 | S32) if plain => integer_32(opcode, ty),
@@ -264,6 +272,17 @@ fn real<T: Real + Lane>(opcode: Opcode) -> Option<Body> {
     })
 }
 
+/// The bits above a single value are never read, so it is worked as a pair.
+fn short<T: Short>(opcode: Opcode) -> Option<Body> {
+    Some(match opcode {
+        Opcode::Add => lifted!(|a: u32, b: u32| T::on_pairs([a, b, 0], |[a, b, _]| a + b)),
+        Opcode::Sub => lifted!(|a: u32, b: u32| T::on_pairs([a, b, 0], |[a, b, _]| a - b)),
+        Opcode::Mul(_) => lifted!(|a: u32, b: u32| T::on_pairs([a, b, 0], |[a, b, _]| a * b)),
+        Opcode::Fma => lifted!(|a: u32, b: u32, c: u32| T::on_pairs([a, b, c], fma_to_odd)),
+        _ => return None,
+    })
+}
+
 /// The unusual forms that `expf`, `tanhf` and `rsqrtf` are made of.
 fn maths_library(operation: Operation) -> Option<Body> {
     Some(
@@ -335,6 +354,10 @@ fn float_cvt(to: Type, from: Type, integral: bool, rounding: Rounding) -> Option
         (F32, F32, true, Rounding::Down) => lifted!(|a: f32| a.floor().settled([a])),
         (F32, F32, true, Rounding::Up) => lifted!(|a: f32| a.ceil().settled([a])),
         (F32, F32, true, Rounding::Nearest) => lifted!(|a: f32| a.round_ties_even().settled([a])),
+        (F16, F32, false, Rounding::Nearest) => lifted!(|a: f32| Half::narrow(a)),
+        (BF16, F32, false, Rounding::Nearest) => lifted!(|a: f32| Brain::narrow(a)),
+        (F32, F16, false, _) => lifted!(|a: u32| Half::widen(a).settled([])),
+        (F32, BF16, false, _) => lifted!(|a: u32| Brain::widen(a)),
         (F64, F32, false, _) => lifted!(|a: f32| f64::from(a)),
         (F32, F64, false, Rounding::Nearest) => lifted!(|a: f64| a as f32),
         _ => return None,

@@ -1,24 +1,31 @@
 //! `cvt` for one lane. A double holds every float exactly, so floats pass through one.
 
 use ptx::{Operation, Rounding, Type};
-use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
 use super::integer::{clamp, truncate, value};
 use super::real::{Real, saturate};
 use super::rounding::soft_rounding;
+use super::short::{self, Short};
 
 /// What a NaN with no payload of its own looks like: 0x7FFFFFFF as a float, 0x7FFF as a half.
 pub(super) const PLAIN_NAN: f64 = f64::from_bits(0x7FFF_FFFF_E000_0000);
 
+/// The bits of a float that `tf32` ignores.
+const TF32_UNUSED: u64 = 0x1FFF;
+
 /// An integer result is extended, as a wider register needs it.
 pub(super) fn cvt(operation: Operation, from: Type, integral: bool, bits: u64) -> Option<u64> {
     let to = operation.ty;
-    if [to, from]
-        .iter()
-        .any(|ty| matches!(ty, Type::Pred | Type::F16x2))
-    {
-        return None;
+    match (to, from) {
+        (Type::Pred, _) | (_, Type::Pred) => return None,
+        (Type::TF32, Type::F32) => return to_tf32(operation, bits),
+        // This one is a shift, so even a signalling NaN comes through.
+        (Type::F32, Type::BF16) if !operation.ftz && !operation.sat && !integral => {
+            return Some(truncate(bits, 16) << 16);
+        }
+        _ => {}
     }
     if !from.is_float() {
         return from_integer(operation, value(from, bits));
@@ -50,62 +57,98 @@ pub(super) fn cvt(operation: Operation, from: Type, integral: bool, bits: u64) -
 }
 
 /// The float of type `ty` in these bits.
-pub(super) fn widen(ty: Type, ftz: bool, bits: u64) -> Option<f64> {
-    let convert = |half: Half| -> Double { half.convert(&mut false).value };
+pub(crate) fn widen(ty: Type, ftz: bool, bits: u64) -> Option<f64> {
+    let bits = if ftz { flush(ty, bits) } else { bits };
     Some(match ty {
-        Type::F16 => {
-            let half = if ftz {
-                flush_half(bits)
-            } else {
-                truncate(bits, 16)
-            };
-            f64::from_bits(convert(Half::from_bits(half.into())).to_bits() as u64)
-        }
-        Type::F32 if ftz => f32::from_register(bits).flushed().into(),
+        Type::E4m3 => widen_soft::<Float8E4M3FN>(bits),
+        Type::E5m2 => widen_soft::<Float8E5M2>(bits),
+        Type::F16 => short::Half::widen(bits as u32).into(),
+        Type::BF16 => short::Brain::widen(bits as u32).into(),
+        Type::TF32 => f32::from_register(bits & !TF32_UNUSED).into(),
         Type::F32 => f32::from_register(bits).into(),
         Type::F64 => f64::from_bits(bits),
         _ => return None,
     })
 }
 
-/// The bits of `source` in the operation's type, by its rounding, `.ftz` and `.sat`.
-pub(super) fn narrow(operation: Operation, source: f64) -> Option<u64> {
-    let source = if operation.sat {
-        saturate(source)
-    } else {
-        source
+fn widen_soft<F: FloatConvert<Double>>(bits: u64) -> f64 {
+    let value = F::from_bits(truncate(bits, F::BITS as u32).into());
+    f64::from_bits(value.convert(&mut false).value.to_bits() as u64)
+}
+
+/// The bits of `source` in the operation's type, by its rounding and its other modifiers.
+pub(crate) fn narrow(operation: Operation, source: f64) -> Option<u64> {
+    let source = match source {
+        _ if operation.sat => saturate(source),
+        ..=0.0 if operation.relu => 0.0,
+        _ => source,
     };
+    let bits = match operation.ty {
+        Type::E4m3 => narrow_soft::<Float8E4M3FN>(operation, source),
+        Type::E5m2 => narrow_soft::<Float8E5M2>(operation, source),
+        Type::F16 => narrow_soft::<Half>(operation, source),
+        Type::BF16 => narrow_soft::<BFloat>(operation, source),
+        Type::F32 => narrow_soft::<Single>(operation, source),
+        Type::F64 => source.settled([source]).to_bits(),
+        _ => return None,
+    };
+    Some(if operation.ftz {
+        flush(operation.ty, bits)
+    } else {
+        bits
+    })
+}
+
+fn narrow_soft<F: Float>(operation: Operation, source: f64) -> u64
+where
+    Double: FloatConvert<F>,
+{
     let (double, round) = (
         Double::from_bits(source.to_bits().into()),
         soft_rounding(operation.rounding),
     );
-    Some(match operation.ty {
-        Type::F16 => {
-            let half: Half = double.convert_r(round, &mut false).value;
-            if operation.ftz {
-                flush_half(half.to_bits() as u64)
-            } else {
-                half.to_bits() as u64
-            }
-        }
-        Type::F32 => {
-            let single: Single = double.convert_r(round, &mut false).value;
-            let single = f32::from_bits(single.to_bits() as u32);
-            if operation.ftz {
-                single.flushed()
-            } else {
-                single
-            }
-            .to_register()
-        }
-        Type::F64 => source.settled([source]).to_bits(),
-        _ => return None,
-    })
+    let result: F = double.convert_r(round, &mut false).value;
+    let overflows = !result.is_finite() && !source.is_nan();
+    if operation.satfinite && overflows {
+        let largest = F::largest();
+        return if source < 0.0 { -largest } else { largest }.to_bits() as u64;
+    }
+    result.to_bits() as u64
 }
 
-fn flush_half(bits: u64) -> u64 {
-    const EXPONENT: u64 = 0x7C00;
-    bits & if bits & EXPONENT == 0 { 0x8000 } else { 0xFFFF }
+/// Rounds away the bits of a float that `tf32` lacks.
+fn to_tf32(operation: Operation, bits: u64) -> Option<u64> {
+    let source = f32::from_register(bits);
+    let nudge = match operation.rounding {
+        Rounding::Zero => 0,
+        Rounding::Nearest => TF32_UNUSED / 2 + (bits >> TF32_UNUSED.count_ones() & 1),
+        Rounding::NearestAway => TF32_UNUSED / 2 + 1,
+        _ => return None,
+    };
+    let rounded = f32::from_register((source.to_register() + nudge) & !TF32_UNUSED);
+    let result = match rounded {
+        _ if source.is_nan() && operation.rounding == Rounding::NearestAway => source,
+        _ if source.is_nan() => source.settled([]),
+        ..=0.0 if operation.relu => 0.0,
+        _ if operation.satfinite => rounded.clamp(f32::MIN, f32::MAX),
+        _ => rounded,
+    };
+    Some(result.to_register() & !TF32_UNUSED)
+}
+
+/// Makes a subnormal zero.
+fn flush(ty: Type, bits: u64) -> u64 {
+    let (sign, exponent) = match ty {
+        Type::F16 => (1 << 15, 0x7C00),
+        Type::BF16 => (1 << 15, 0x7F80),
+        Type::F32 => (1 << 31, 0x7F80_0000),
+        _ => return bits,
+    };
+    if bits & exponent == 0 {
+        bits & sign
+    } else {
+        bits
+    }
 }
 
 fn whole(a: f64, rounding: Rounding) -> f64 {
@@ -136,8 +179,10 @@ fn from_integer(operation: Operation, exact: i128) -> Option<u64> {
     };
     Some(match to {
         Type::F16 => Half::from_i128_r(for_float, round).value.to_bits() as u64,
+        Type::BF16 => BFloat::from_i128_r(for_float, round).value.to_bits() as u64,
         Type::F32 => Single::from_i128_r(for_float, round).value.to_bits() as u64,
         Type::F64 => Double::from_i128_r(for_float, round).value.to_bits() as u64,
+        _ if to.is_float() => return None,
         _ if operation.sat => clamp(exact, 8 * to.size(), to.is_signed()) as u64,
         _ => value(to, exact as u64) as u64,
     })

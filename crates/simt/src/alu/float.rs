@@ -11,6 +11,7 @@ use ptx::{FloatClass, Opcode, Operation, Rounding, Type};
 use super::convert::{PLAIN_NAN, narrow, widen};
 use super::real::{Real, saturate};
 use super::rounding::{Arithmetic, Directed};
+use super::short::fma_to_odd;
 
 pub(super) fn evaluate(operation: Operation, sources: [u64; 3]) -> Option<u64> {
     let approximate = matches!(operation.rounding, Rounding::Approx | Rounding::Full);
@@ -26,10 +27,7 @@ pub(super) fn evaluate(operation: Operation, sources: [u64; 3]) -> Option<u64> {
         (_, Type::F64) if approximate => approximate_double(operation, sources[0]),
         (_, Type::F32) => in_format::<f32>(operation, sources, exact),
         (_, Type::F64) => in_format::<f64>(operation, sources, exact),
-        (_, Type::F16) => half(operation, sources),
-        (_, Type::F16x2) => {
-            Some(half(operation, sources)? | half(operation, sources.map(|bits| bits >> 16))? << 16)
-        }
+        (_, Type::F16 | Type::BF16) => short(operation, sources),
         _ => None,
     }
 }
@@ -92,6 +90,9 @@ fn exact<T: Directed>(operation: Operation, [a, b, c]: [T; 3]) -> Option<T> {
         Opcode::Sqrt => rounded(Arithmetic::Sqrt, [a, b, c]).settled([a]),
         Opcode::Neg => (-a).settled([a]),
         Opcode::Abs => a.abs().settled([a]),
+        Opcode::Min | Opcode::Max if operation.keeps_nan && (a.is_nan() || b.is_nan()) => {
+            (a + b).settled([a, b])
+        }
         Opcode::Min => extreme(Ordering::Less, a, b),
         Opcode::Max => extreme(Ordering::Greater, a, b),
         _ => return None,
@@ -152,22 +153,16 @@ fn elementary(opcode: Opcode, a: f64) -> Option<f64> {
     })
 }
 
-/// Worked in double precision, which is so much wider that rounding twice does no harm.
-fn half(operation: Operation, [a, b, c]: [u64; 3]) -> Option<u64> {
-    let [a, b, c] = [a, b, c].map(|bits| widen(Type::F16, operation.ftz, bits));
-    let result = match operation.rounding {
-        Rounding::Nearest => exact(operation, [a?, b?, c?])?,
-        Rounding::Approx => elementary(operation.opcode, a?)?,
+/// Worked in double precision, where rounding twice can harm only a fused multiply-add.
+fn short(operation: Operation, sources: [u64; 3]) -> Option<u64> {
+    let [a, b, c] = sources.map(|bits| widen(operation.ty, operation.ftz, bits));
+    let result = match (operation.opcode, operation.rounding) {
+        (Opcode::Fma, Rounding::Nearest) => fma_to_odd([a?, b?, c?].map(|it| it as f32)).into(),
+        (_, Rounding::Nearest) => exact(operation, [a?, b?, c?])?,
+        (opcode, Rounding::Approx) => elementary(opcode, a?)?,
         _ => return None,
     };
-    let result = if result.is_nan() { PLAIN_NAN } else { result };
-    narrow(
-        Operation {
-            ty: Type::F16,
-            ..operation
-        },
-        result,
-    )
+    narrow(operation, if result.is_nan() { PLAIN_NAN } else { result })
 }
 
 fn copysign(ty: Type, [sign, magnitude, _]: [u64; 3]) -> u64 {

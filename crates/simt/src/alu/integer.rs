@@ -43,6 +43,7 @@ pub(super) fn evaluate(operation: Operation, bits: [u64; 3]) -> Option<u64> {
         Opcode::Video(form) => return Some(video(form, operation, bits)),
         _ => return None,
     };
+    let exact = if operation.relu { exact.max(0) } else { exact };
     Some(if operation.sat {
         clamp(exact, 8 * ty.size(), ty.is_signed())
     } else {

@@ -13,6 +13,7 @@ mod lift;
 mod real;
 mod rounding;
 mod scalar;
+mod short;
 #[cfg(test)]
 mod tests;
 

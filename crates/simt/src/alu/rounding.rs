@@ -71,6 +71,7 @@ pub(super) fn soft<F: Float>(
 
 pub(super) fn soft_rounding(rounding: Rounding) -> Round {
     match rounding {
+        Rounding::NearestAway => Round::NearestTiesToAway,
         Rounding::Zero => Round::TowardZero,
         Rounding::Down => Round::TowardNegative,
         Rounding::Up => Round::TowardPositive,
@@ -91,6 +92,11 @@ impl Exact {
             nearest: value,
             error: 0.0,
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn equals(self, value: f32) -> bool {
+        (self.nearest == f64::from(value)) & (self.error == 0.0)
     }
 
     /// `a × b + c`. The product fits a double, and Knuth's two-sum recovers the sum's error.

@@ -24,17 +24,50 @@ pub(super) fn evaluate(operation: Operation, sources: [u64; 4]) -> Option<[u64; 
         ),
         Opcode::Pack(parts) => pack(ty, parts, sources),
         Opcode::Unpack(parts) => return Some(unpack(ty, parts, a)),
-        Opcode::Cvt { from, integral } => convert::cvt(operation, from, integral, a)?,
+        Opcode::Cvt { from, integral } => match (ty.half(), from.half()) {
+            (None, None) => convert::cvt(operation, from, integral, a)?,
+            (Some(ty), half) => {
+                let [low, high] = half.map_or([b, a], |half| [a, a >> (8 * half.size())]);
+                let convert = |bits| {
+                    convert::cvt(
+                        Operation { ty, ..operation },
+                        half.unwrap_or(from),
+                        integral,
+                        bits,
+                    )
+                };
+                pack(operation.ty, 2, [convert(low)?, convert(high)?, 0, 0])
+            }
+            (None, Some(_)) => return None,
+        },
         Opcode::Setp(comparison) => return setp(comparison, ty, ftz, sources),
         Opcode::Set(comparison, from) => set(ty, from, setp(comparison, from, ftz, sources)?)?,
         Opcode::AddCarry(_) | Opcode::SubCarry(_) | Opcode::MadCarry(..) => {
             return integer::with_carry(operation, sources);
         }
+        _ if ty.half().is_some() => on_pairs(operation, sources)?,
         _ if ty.is_float() => float::evaluate(operation, [a, b, c])?,
         _ => integer::evaluate(operation, [a, b, c])
             .or_else(|| bits::evaluate(operation, sources))?,
     };
     Some([result, 0, 0, 0])
+}
+
+/// Applies the operation to the low halves of its sources, and to the high ones.
+fn on_pairs(operation: Operation, sources: [u64; 4]) -> Option<u64> {
+    let ty = operation.ty.half()?;
+    let half = |shift: u32| {
+        let [result, ..] = evaluate(
+            Operation { ty, ..operation },
+            sources.map(|bits| bits >> shift),
+        )?;
+        Some(result)
+    };
+    Some(pack(
+        operation.ty,
+        2,
+        [half(0)?, half(8 * ty.size())?, 0, 0],
+    ))
 }
 
 fn select(condition: bool, a: u64, b: u64) -> u64 {
@@ -57,18 +90,18 @@ fn unpack(ty: Type, parts: u8, whole: u64) -> [u64; 4] {
 
 fn order(ty: Type, ftz: bool, a: u64, b: u64) -> Option<Option<Ordering>> {
     Some(match ty {
-        Type::Pred | Type::F16x2 => return None,
+        _ if ty == Type::Pred || ty.half().is_some() => return None,
         _ if ty.is_float() => convert::widen(ty, ftz, a)?.partial_cmp(&convert::widen(ty, ftz, b)?),
         _ => Some(value(ty, a).cmp(&value(ty, b))),
     })
 }
 
-/// The second result is the opposite comparison, or for `f16x2` that of the upper halves.
+/// The second result is the opposite comparison, or for pairs that of the upper halves.
 fn setp(comparison: Comparison, ty: Type, ftz: bool, [a, b, c, _]: [u64; 4]) -> Option<[u64; 4]> {
     let test = |ty, a, b| Some(holds(comparison, order(ty, ftz, a, b)?));
-    let outcomes = match ty {
-        Type::F16x2 => [test(Type::F16, a, b)?, test(Type::F16, a >> 16, b >> 16)?],
-        _ => test(ty, a, b).map(|outcome| [outcome, !outcome])?,
+    let outcomes = match ty.half() {
+        Some(half) => [test(half, a, b)?, test(half, a >> 16, b >> 16)?],
+        None => test(ty, a, b).map(|outcome| [outcome, !outcome])?,
     };
     let [p, q] = outcomes.map(|outcome| match comparison.combine {
         None => outcome,
@@ -83,11 +116,12 @@ fn setp(comparison: Comparison, ty: Type, ftz: bool, [a, b, c, _]: [u64; 4]) -> 
 fn set(ty: Type, from: Type, [p, q, ..]: [u64; 4]) -> Option<u64> {
     let truth = match ty {
         Type::F16 | Type::F16x2 => 0x3C00,
+        Type::BF16 | Type::BF16x2 => 0x3F80,
         Type::F32 => 1_f32.to_bits().into(),
         Type::U16 | Type::S16 | Type::U32 | Type::S32 => u64::MAX,
         _ => return None,
     };
-    Some(if from == Type::F16x2 {
+    Some(if from.half().is_some() {
         truncate(truth, 16) * (p | q << 16)
     } else {
         truth * p

@@ -13,7 +13,7 @@ use super::rounding::{self, Arithmetic, Directed};
 use super::{Alu, common, resolve, scalar};
 use crate::registers::{ALL_LANES, Class, LANES, Mask, Registers, Slots};
 
-const TYPES: &str = "pred b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f16 f32 f64";
+const TYPES: &str = "pred b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 bf16 bf16x2 f32 f64";
 
 /// Each opcode with the number of its sources.
 const OPCODES: [(&str, usize); 4] = [

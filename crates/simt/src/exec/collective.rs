@@ -7,6 +7,7 @@ use ptx::{ShuffleMode, VoteMode};
 
 use super::Running;
 use super::warp::{Path, Warp};
+use crate::alu;
 use crate::kernel::{Collective, CollectiveKind, End};
 use crate::observe::{Meeting, MeetingPart, Observer};
 use crate::registers::{LANES, Mask, Row, blend, expand, lanes};
@@ -188,6 +189,20 @@ fn outcome(kind: CollectiveKind, operands: &Operands) -> Outcome {
                     VoteMode::Any | VoteMode::Ballot => any,
                 },
             )
+        }),
+        CollectiveKind::Reduce(op, ty) => {
+            let update = alu::atomic(op, ty).expect("lowering found it").in_global;
+            each(&mut |lane| {
+                let values = lanes(group(lane)).map(|other| u64::from(first[other]));
+                (
+                    values.reduce(|a, b| update(a, b, 0)).unwrap_or(0) as u32,
+                    false,
+                )
+            });
+        }
+        CollectiveKind::Elect => each(&mut |lane| {
+            let leader = group(lane).trailing_zeros();
+            (leader, leader as usize == lane)
         }),
         CollectiveKind::MatchAny => each(&mut |lane| (equals(lane), false)),
         CollectiveKind::MatchAll => each(&mut |lane| {

@@ -4,6 +4,8 @@
 //! paths that reach the same segment become one again. A path that is only waiting for memory to
 //! change stands aside, so that whoever it waits for gets to run, as on cards since Volta.
 
+use diagnostic::Kind;
+
 use super::block::Common;
 use super::{Executor, Running, Stop};
 use crate::kernel::{End, Guard, Op, OpKind, Segment, SegmentId};
@@ -228,6 +230,15 @@ impl<O: Observer> Running<'_, '_, O> {
             }
             End::Trap => {
                 return Err(self.trap(segment.place, path.mask, "the kernel executed a trap"));
+            }
+            End::Unsupported(name) => {
+                return Err(self.stop(
+                    Kind::Unsupported,
+                    segment.place,
+                    path.mask,
+                    name,
+                    "got here",
+                ));
             }
             End::Barrier(barrier) => self.arrive_at_barrier(barrier, path),
             End::Collective(collective) => {

@@ -80,6 +80,15 @@ impl<P: Ord> Findings<P> {
         }
     }
 
+    /// Removes a finding of this kind, if there is one.
+    pub(crate) fn take(&mut self, kind: Kind) -> Option<Finding>
+    where
+        P: Clone,
+    {
+        let likeness = self.folded.keys().find(|it| it.kind == kind)?.clone();
+        self.folded.remove(&likeness).map(|(_, finding)| finding)
+    }
+
     /// Errors first, then in the order of their ranks.
     pub(crate) fn into_sorted(self) -> Vec<Finding> {
         let mut ranked: Vec<_> = self.folded.into_values().collect();

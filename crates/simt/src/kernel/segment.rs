@@ -1,6 +1,6 @@
 //! Segments of straight-line code, and the ways they end: wherever lanes may part, meet or wait.
 
-use ptx::{ReductionOp, ShuffleMode, VoteMode};
+use ptx::{AtomicOp, ReductionOp, ShuffleMode, Type, VoteMode};
 
 use super::{Guard, Op, PlaceId, Value};
 use crate::registers::Slot;
@@ -48,6 +48,8 @@ pub(crate) enum End {
     Exit,
     /// No successor.
     Trap,
+    /// What the simulator cannot run, by name. No successor.
+    Unsupported(String),
     Barrier(Barrier),
     Collective(Collective),
     /// Calls the subroutine whose address is in this pair of rows.
@@ -88,6 +90,9 @@ pub(crate) enum CollectiveKind {
     Vote(VoteMode),
     MatchAny,
     MatchAll,
+    /// `redux`: folds the lanes' values as this atomic would.
+    Reduce(AtomicOp, Type),
+    Elect,
 }
 
 /// A call of a function that the module does not define.

@@ -194,6 +194,22 @@ impl<'a> Builder<'a> {
         self.continue_in(end, next);
     }
 
+    /// Stops the launch if a lane gets here. Libraries are full of paths that none takes.
+    pub(super) fn refuse_when_reached(&mut self, name: String) -> Lowered {
+        if self.externs == Externs::Host {
+            return Err(self.unsupported(&name));
+        }
+        let after = self.new_segment();
+        if self.guard != Guard::ALWAYS {
+            let reached = self.new_segment();
+            self.end(End::Branch(self.guard), &[reached, after]);
+            self.current = reached;
+        }
+        self.end(End::Unsupported(name), &[]);
+        self.current = after;
+        Ok(())
+    }
+
     pub(super) fn unsupported(&self, name: &str) -> LaunchError {
         let line = &self.places.get(self.place).line;
         LaunchError::Unsupported {

@@ -91,7 +91,7 @@ impl Builder<'_> {
             (name, _, Externs::Host) => Extern::Host(name.to_owned()),
             ("malloc", 1, _) => Extern::Malloc,
             ("free", 1, _) => Extern::Free,
-            _ => return Err(self.unsupported(&callee.source_name())),
+            _ => return self.refuse_when_reached(callee.source_name()),
         };
         self.kernel.uses_heap |= matches!(function, Extern::Malloc);
         let arguments = call

@@ -1,9 +1,10 @@
-//! Lowers what threads do together: barriers, shuffles, votes and matches.
+//! Lowers what threads do together: barriers, shuffles, votes, matches and reductions.
 
 use ptx::{Operand, VoteMode};
 
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
+use crate::alu;
 use crate::kernel::{Barrier, Collective, CollectiveKind, End, Guard};
 
 impl Builder<'_> {
@@ -73,6 +74,35 @@ impl Builder<'_> {
             result: Some(frame.register(matching.dst).slot),
             verdict: matching.all_equal.map(|reg| frame.register(reg).slot),
             ..self.collective(frame, kind, matching.mask)?
+        };
+        self.pause_for(End::Collective(collective));
+        Ok(())
+    }
+
+    pub(super) fn lower_reduce(&mut self, frame: &Frame, reduce: &ptx::Reduce) -> Lowered {
+        if alu::atomic(reduce.op, reduce.ty).is_none() {
+            return Err(
+                self.unsupported(&format!("redux.{:?}.{:?}", reduce.op, reduce.ty).to_lowercase())
+            );
+        }
+        let collective = Collective {
+            sources: vec![self.row(frame, reduce.value)?],
+            result: Some(frame.register(reduce.dst).slot),
+            ..self.collective(
+                frame,
+                CollectiveKind::Reduce(reduce.op, reduce.ty),
+                reduce.mask,
+            )?
+        };
+        self.pause_for(End::Collective(collective));
+        Ok(())
+    }
+
+    pub(super) fn lower_elect(&mut self, frame: &Frame, elect: &ptx::Elect) -> Lowered {
+        let collective = Collective {
+            result: Some(frame.register(elect.leader).slot),
+            verdict: Some(frame.register(elect.is_leader).slot),
+            ..self.collective(frame, CollectiveKind::Elect, elect.mask)?
         };
         self.pause_for(End::Collective(collective));
         Ok(())

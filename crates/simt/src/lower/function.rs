@@ -6,6 +6,7 @@ use ptx::{Instruction, InstructionKind as Kind, Opcode, Operand, Type};
 
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
+use crate::LaunchError;
 use crate::kernel::{End, Guard, OpKind, SegmentId, Unit};
 
 /// The most PTX instructions in a kernel, once its calls are inlined.
@@ -81,7 +82,7 @@ impl Builder<'_> {
         instruction: &Instruction,
     ) -> Lowered {
         let Some(guard) = instruction.guard.map(|predicate| frame.guard(predicate)) else {
-            return self.lower_instruction(frame, labels, &instruction.kind);
+            return self.lower_or_refuse(frame, labels, &instruction.kind);
         };
         match &instruction.kind {
             Kind::Compute(_)
@@ -90,7 +91,7 @@ impl Builder<'_> {
             | Kind::Atomic(_)
             | Kind::Fence(_) => {
                 self.guard = guard;
-                self.lower_instruction(frame, labels, &instruction.kind)?;
+                self.lower_or_refuse(frame, labels, &instruction.kind)?;
                 self.guard = Guard::ALWAYS;
             }
             Kind::Branch(target) => {
@@ -102,11 +103,21 @@ impl Builder<'_> {
                 let (taken, after) = (self.new_segment(), self.new_segment());
                 self.end(End::Branch(guard), &[taken, after]);
                 self.current = taken;
-                self.lower_instruction(frame, labels, kind)?;
+                self.lower_or_refuse(frame, labels, kind)?;
                 self.continue_in(End::Jump, after);
             }
         }
         Ok(())
+    }
+
+    /// What fails inside a call has been dealt with there, or is about the whole kernel.
+    fn lower_or_refuse(&mut self, frame: &mut Frame, labels: &Labels, kind: &Kind) -> Lowered {
+        match self.lower_instruction(frame, labels, kind) {
+            Err(LaunchError::Unsupported { name, .. }) if !matches!(kind, Kind::Call(_)) => {
+                self.refuse_when_reached(name)
+            }
+            other => other,
+        }
     }
 
     fn lower_instruction(&mut self, frame: &mut Frame, labels: &Labels, kind: &Kind) -> Lowered {
@@ -146,6 +157,8 @@ impl Builder<'_> {
             Kind::Shuffle(shuffle) => self.lower_shuffle(frame, shuffle)?,
             Kind::Vote(vote) => self.lower_vote(frame, vote)?,
             Kind::Match(matching) => self.lower_match(frame, matching)?,
+            Kind::Reduce(reduce) => self.lower_reduce(frame, reduce)?,
+            Kind::Elect(elect) => self.lower_elect(frame, elect)?,
             Kind::Unsupported { name, .. } => return Err(self.unsupported(name)),
         }
         Ok(())

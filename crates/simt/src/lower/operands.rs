@@ -85,7 +85,12 @@ pub(super) fn visit_end(end: &mut End, mut visit: impl FnMut(&mut Value, Role)) 
                 .iter_mut()
                 .for_each(|slot| each(slot, Class::Narrow, Role::Write));
         }
-        End::Jump | End::Repeat { .. } | End::Exit | End::Trap | End::Return(_) => {}
+        End::Jump
+        | End::Repeat { .. }
+        | End::Exit
+        | End::Trap
+        | End::Unsupported(_)
+        | End::Return(_) => {}
     }
 }
 

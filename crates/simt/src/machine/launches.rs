@@ -135,7 +135,7 @@ impl Machine {
                 break outcome;
             }
         };
-        let stop = outcome.stop;
+        let error = outcome.take_error();
         if !plan.is_rehearsal {
             self.heap = outcome.heap;
             self.instructions += outcome.instructions;
@@ -145,7 +145,7 @@ impl Machine {
             }
             self.report.add_launch(&kernel, outcome);
         }
-        stop.map_or(Ok(value), |stop| Err(LaunchError::Stopped(stop.0)))
+        error.map_or(Ok(value), Err)
     }
 
     fn prepare_heap(&mut self) -> Result<(), MemoryError> {

@@ -9,6 +9,8 @@ pub(crate) mod serial;
 
 use std::collections::BTreeSet;
 
+use diagnostic::Kind;
+
 use crate::exec::{Executor, Heap, Launch, Log, Stop};
 use crate::finding::Findings;
 use crate::kernel::PlaceId;
@@ -17,7 +19,7 @@ use crate::observe::footprint::Footprint;
 use crate::observe::race::RaceChecker;
 use crate::observe::touches::{self, Touched, Touches};
 use crate::observe::uninit::{JunkLog, JunkTracker, OriginNumbers};
-use crate::{Checks, LaunchProfile, Monitor, Options};
+use crate::{Checks, Finding, LaunchError, LaunchProfile, Monitor, Options};
 
 /// A grid of fewer warps is over before other cores would have woken.
 const FEWEST_PARALLEL_WARPS: u64 = 64;
@@ -57,6 +59,22 @@ pub(crate) struct Outcome {
     pub(crate) profile: Option<LaunchProfile>,
     pub(crate) touched: Vec<Touched>,
     pub(crate) wild_accesses: u64,
+}
+
+impl Outcome {
+    /// Why the launch did not run to its end. What the simulator lacks is no finding against the kernel.
+    pub(crate) fn take_error(&mut self) -> Option<LaunchError> {
+        let Stop(kind) = self.stop?;
+        Some(match self.findings.take(Kind::Unsupported) {
+            Some(Finding {
+                message: name,
+                file,
+                line,
+                ..
+            }) => LaunchError::Unsupported { name, file, line },
+            None => LaunchError::Stopped(kind),
+        })
+    }
 }
 
 /// Tries to run the launch. If it gives no outcome, the caller undoes its writes and tries again.

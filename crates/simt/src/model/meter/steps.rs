@@ -194,7 +194,9 @@ impl Writer<'_> {
     fn end(&mut self, end: &End) -> f64 {
         let costs = self.costs;
         match end {
-            End::Jump | End::Exit | End::Trap | End::Repeat { .. } => return 0.0,
+            End::Jump | End::Exit | End::Trap | End::Unsupported(_) | End::Repeat { .. } => {
+                return 0.0;
+            }
             End::Branch(guard) => self.step(&[predicate(*guard)], &[], Latency::Fixed(0.0)),
             End::Switch(row) | End::Call(row) => {
                 self.step(&[self.row(*row)], &[], Latency::Fixed(0.0))
