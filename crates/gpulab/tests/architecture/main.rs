@@ -1,5 +1,7 @@
 //! Holds the crates' dependencies to the table in ARCHITECTURE.md.
 
+mod circles;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
