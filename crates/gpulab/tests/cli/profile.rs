@@ -66,7 +66,7 @@ fn the_divergent_reduce_is_shown_its_branch() {
 fn the_per_pixel_renderer_is_shown_its_loop_and_not_blamed_for_broadcasts() {
     let advice = advice("render --case rand10k@128 --solution per-pixel");
     assert!(
-        advice.iter().any(|it| it.starts_with("work:17")),
+        advice.iter().any(|it| it.starts_with("work:19")),
         "{advice:?}"
     );
     assert!(!advice.concat().contains("coalescing"), "{advice:?}");
