@@ -12,7 +12,7 @@
 mod parser;
 mod program;
 
-pub use parser::{Error, parse};
+pub use parser::{Error, link, parse};
 pub use program::compute::*;
 pub use program::id::*;
 pub use program::instruction::*;

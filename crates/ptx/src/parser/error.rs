@@ -1,6 +1,6 @@
 //! The few faults that stop the parser.
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, Token};
 
 /// Why some text is not a PTX module.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,6 +16,16 @@ impl Error {
             line: lexer.line(),
             message,
         }
+    }
+
+    pub(super) fn unless_ptx(lexer: &Lexer) -> Result<(), Self> {
+        if lexer.peek() == Token::Dotted("version") {
+            return Ok(());
+        }
+        Err(Self::at(
+            lexer,
+            "this is not PTX, which starts with `.version`",
+        ))
     }
 
     pub(super) fn cut_short(lexer: &Lexer) -> Self {

@@ -59,6 +59,11 @@ impl Locations {
         Some(id)
     }
 
+    /// Each unit of a linked module numbers its files afresh.
+    pub(super) fn forget_file_numbers(&mut self) {
+        self.file_indices.clear();
+    }
+
     pub(super) fn finish(self) -> (Vec<String>, Vec<Location>) {
         (self.files, self.all)
     }

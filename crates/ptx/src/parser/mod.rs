@@ -16,6 +16,7 @@ mod initialiser;
 mod instruction;
 mod labels;
 mod lexer;
+mod link;
 mod literal;
 mod locations;
 mod memory;
@@ -29,6 +30,7 @@ use crate::{Module, Space};
 use builder::ModuleBuilder;
 pub use error::Error;
 use lexer::{Lexer, Token};
+pub use link::link;
 
 /// Reads a PTX module, in time and memory that grow in line with the text.
 ///
@@ -39,12 +41,7 @@ use lexer::{Lexer, Token};
 /// If the text is not PTX, is for 32-bit addresses, or stops in the middle of a statement.
 pub fn parse(text: &str) -> Result<Module, Error> {
     let mut lexer = Lexer::new(text);
-    if lexer.peek() != Token::Dotted("version") {
-        return Err(Error::at(
-            &lexer,
-            "this is not PTX, which starts with `.version`",
-        ));
-    }
+    Error::unless_ptx(&lexer)?;
     let mut builder = ModuleBuilder::default();
     while lexer.peek() != Token::End {
         builder.statement(&mut lexer)?;
