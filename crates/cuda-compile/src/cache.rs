@@ -49,7 +49,7 @@ impl Entry {
     }
 }
 
-fn remove_old_entries(folder: &Path) -> io::Result<()> {
+pub(crate) fn remove_old_entries(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if entry

@@ -9,6 +9,7 @@ mod compile;
 mod compiler;
 mod failure;
 pub mod host;
+pub mod native;
 mod nvrtc;
 mod output;
 mod prebuild;

@@ -68,7 +68,7 @@ impl KernelUsage {
         }
     }
 
-    fn read(kernel: &ptx::Function, log: &str) -> Result<Self> {
+    pub(crate) fn read(kernel: &ptx::Function, log: &str) -> Result<Self> {
         let (name, symbol) = (kernel.source_name(), &kernel.name);
         let mut entries = log.split("Compiling entry function ");
         let entry = entries.find(|entry| entry.starts_with(&format!("'{symbol}'")));

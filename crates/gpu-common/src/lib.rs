@@ -29,6 +29,7 @@ mod scratch;
 mod stopwatch;
 
 pub use backend::{Simulation, Surveyed};
+pub use cuda_compile::native;
 pub use cuda_compile::{
     Compiler, CompilerChoice, Files, Folder, KernelUsage, MAX_FILE_BYTES, Nvrtc, PUBLIC_HEADERS,
     Source, Target, cache_folder, compile, is_source_file, prebuild,

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Args;
 use exercise::cli::{Flags, UNUSABLE};
+use gpu_common::native::Toolkit;
 use gpu_common::{
     Compiler, Device, Nvrtc, Platform, Shape, Simulation, Source, cache_folder, text,
 };
@@ -17,6 +18,10 @@ pub(crate) struct Command {
     #[arg(long)]
     fetch: bool,
 
+    /// Install the pinned nvcc, which builds whole programs, even if the system has one
+    #[arg(long)]
+    fetch_nvcc: bool,
+
     #[command(flatten)]
     flags: Flags,
 }
@@ -25,6 +30,9 @@ impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         if self.fetch {
             Nvrtc::fetch()?;
+        }
+        if self.fetch_nvcc {
+            Toolkit::fetch()?;
         }
         let compiler = self.flags.compiler.find().map(Compiler::to_string);
         let mut items = vec![("compiler", compiler.map_err(Into::into))];
@@ -36,6 +44,7 @@ impl Command {
             ));
             items.push(("card", card(self.flags.platform())));
         }
+        items.push(("programs", Ok(programs())));
         items.push(("cache", Ok(cache_folder().display().to_string())));
         items.push(("kernels", self.kernels()));
 
@@ -61,6 +70,15 @@ impl Command {
             Ok(folder) => folder.display().to_string(),
             Err(_) => "none at or above this folder; name yours with --kernels".to_owned(),
         })
+    }
+}
+
+/// The assignments need none of this, so its lack is no problem.
+fn programs() -> String {
+    match Toolkit::installed() {
+        Ok(Some(toolkit)) => toolkit.to_string(),
+        Ok(None) => "no nvcc yet; it is fetched for the first one, or by --fetch-nvcc".to_owned(),
+        Err(reason) => format!("none: {reason}"),
     }
 }
 

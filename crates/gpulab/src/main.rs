@@ -16,6 +16,7 @@ mod gradescope;
 mod hint;
 mod init;
 mod lab;
+mod nvcc;
 mod occupancy;
 mod options;
 mod page;
@@ -87,6 +88,8 @@ enum Command {
     /// Write each problem's starter, as derived from its reference
     #[command(hide = true)]
     Starters(starters::Command),
+    #[command(hide = true, name = gpu_common::native::SUBCOMMAND)]
+    Nvcc(nvcc::Command),
     #[command(hide = true, name = grader::worker::SUBCOMMAND)]
     Worker,
 }
@@ -123,6 +126,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Autograde(command) => command.run(),
         Command::Prebuild(command) => command.run(),
         Command::Starters(command) => command.run(),
+        Command::Nvcc(command) => command.run(),
         Command::Worker => {
             let exercises: Vec<_> = course::all().iter().map(|it| it.exercise).collect();
             grader::worker::serve(&exercises)?;
