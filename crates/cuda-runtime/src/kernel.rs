@@ -14,6 +14,8 @@ pub struct Kernel {
     pub symbol: String,
     /// What the source calls its parameters, where that is known.
     pub parameter_names: Vec<String>,
+    /// Whether it may wait for its whole grid, and so needs a cooperative launch.
+    pub has_grid_barrier: bool,
     pub(crate) parameters: Vec<ptx::Param>,
     static_shared_bytes: u64,
     /// From `__launch_bounds__`.
@@ -27,6 +29,7 @@ impl Kernel {
             name: function.source_name(),
             symbol: function.name.clone(),
             parameter_names: function.param_names.clone(),
+            has_grid_barrier: program.has_grid_barrier(id),
             parameters: function.params.clone(),
             static_shared_bytes: program.static_shared_size(id),
             max_threads: function.max_threads.map(|extents| Dim3(extents).volume()),

@@ -67,6 +67,7 @@ fn render(module: &Arc<ptx::Module>, options: Options) -> u64 {
         grid: [SIZE / TILE, SIZE / TILE, 1],
         block: [TILE, TILE, 1],
         shared_bytes: 0,
+        is_cooperative: false,
     };
     let loaded = machine.load(Arc::clone(module)).unwrap();
     machine

@@ -70,7 +70,7 @@ impl cuda_runtime::Device for Module {
         match command {
             Command::Launch(symbol, shape, arguments, stream) => {
                 let arguments: Vec<&dyn Argument> = arguments.iter().map(|it| it as _).collect();
-                self.launch(symbol, shape, &arguments, *stream)
+                self.launch(symbol, shape, &arguments, *stream, false)
             }
             Command::Fill(memory, byte, stream) => backend.fill(*memory, *byte, *stream),
             Command::Copy(to, from, stream) => backend.copy(to.address(), *from, *stream),

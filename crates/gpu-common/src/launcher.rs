@@ -9,7 +9,9 @@ use cuda_runtime::Stream;
 use crate::backend::Backend;
 use crate::memory::same_length;
 use crate::stopwatch::FIRST_FREE_EVENT;
-use crate::{Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice};
+use crate::{
+    Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice, Texture,
+};
 
 /// The most streams, and the most events, that one run may make.
 pub(crate) const MAX_HANDLES: usize = 1024;
@@ -30,6 +32,7 @@ impl<'a> Launcher<'a> {
     }
 
     /// Launches a kernel, once its arguments and shape have been checked. An empty grid does nothing.
+    /// A kernel that has a grid barrier is launched cooperatively.
     pub fn launch(&self, kernel: &str, shape: Shape, arguments: &[&dyn Argument]) -> Result<()> {
         let kernel = self.module.kernel(kernel)?;
         kernel.check_arguments(arguments)?;
@@ -37,8 +40,13 @@ impl<'a> Launcher<'a> {
         if shape.grid.volume() == 0 {
             return Ok(());
         }
-        self.module
-            .launch(&kernel.symbol, &shape, arguments, self.stream)
+        self.module.launch(
+            &kernel.symbol,
+            &shape,
+            arguments,
+            self.stream,
+            kernel.has_grid_barrier,
+        )
     }
 
     /// Whether the module has a kernel of this name.
@@ -75,6 +83,16 @@ impl<'a> Launcher<'a> {
     /// The device's limits, for sizing a grid.
     pub fn properties(&self) -> &'a Properties {
         self.module.device.properties()
+    }
+
+    /// Makes a texture object, and gives the number that a kernel takes for it.
+    pub fn create_texture(&self, texture: Texture) -> Result<u64> {
+        self.backend().create_texture(texture)
+    }
+
+    /// Destroys a texture object, which no queued work may still need.
+    pub fn destroy_texture(&self, object: u64) -> Result<()> {
+        self.backend().destroy_texture(object)
     }
 
     /// Uninitialised memory that lasts until the end of the run. Getting it takes no time.

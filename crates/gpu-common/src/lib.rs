@@ -46,5 +46,5 @@ pub use module::Module;
 pub use platform::Platform;
 pub use simt::model;
 pub use simt::occupancy;
-pub use simt::{Card, Counters, LaunchProfile};
+pub use simt::{AddressMode, Card, ChannelKind, Counters, LaunchProfile, Texture};
 pub use stopwatch::Clock;

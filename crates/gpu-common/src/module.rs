@@ -132,13 +132,17 @@ impl Module {
         shape: &Shape,
         arguments: &[&dyn Argument],
         stream: Stream,
+        is_cooperative: bool,
     ) -> Result<()> {
         let name = || {
             self.kernel(symbol)
                 .map_or(symbol, |kernel| &kernel.name)
                 .to_owned()
         };
-        let launch = || self.code.launch(symbol, shape, arguments, stream);
+        let launch = || {
+            self.code
+                .launch(symbol, shape, arguments, stream, is_cooperative)
+        };
         self.device
             .stopwatch
             .lap(&*self.device.backend, stream, name, launch)

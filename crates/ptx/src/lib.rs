@@ -13,8 +13,11 @@ mod parser;
 mod program;
 
 pub use parser::{Error, link, parse};
+pub use program::asynchronous::*;
 pub use program::compute::*;
 pub use program::id::*;
 pub use program::instruction::*;
+pub use program::matrix::*;
 pub use program::module::*;
 pub use program::operand::*;
+pub use program::ordering::*;

@@ -113,7 +113,7 @@ fn an_unknown_declaration_spoils_only_its_users() {
         ".novelty 3
          .global .texref image;
          .shared .align 16 .b8 stage[64];
-         .entry uses() { .reg .b64 %rd; mov.u64 %rd, image; cp.async.ca.shared.global [stage], [%rd], 16; }
+         .entry uses() { .reg .b64 %rd; mov.u64 %rd, image; st.shared.u64 [stage], 0; }
          .entry clustered() .explicitcluster .reqnctapercluster 2, 1, 1 { ret; }
          .entry plain(.param .u64 .ptr .global .align 1 p) .minnctapersm 2 { ret; }",
     );

@@ -221,6 +221,8 @@ impl HostThread {
             shape: ONE_THREAD,
             arguments: &self.arguments,
             memory: &self.memory,
+            textures: &[],
+            grid_barrier: 0,
         }
     }
 

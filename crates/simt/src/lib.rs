@@ -48,6 +48,8 @@ mod registers;
 mod report;
 mod schedule;
 mod shape;
+mod tensor;
+mod texture;
 
 pub use card::Card;
 pub use error::{LaunchError, MemoryError};
@@ -64,3 +66,4 @@ pub use observe::counters::{Counters, LaunchProfile, LineCounters};
 pub use observe::touches::Touched;
 pub use options::{Checks, Options};
 pub use shape::Shape;
+pub use texture::{AddressMode, ChannelKind, Texture, TextureError};

@@ -15,6 +15,9 @@ pub struct Shape {
     pub block: [u32; 3],
     /// Dynamic shared memory for each block.
     pub shared_bytes: u32,
+    /// Whether all the blocks must be on the card at once, so that they can wait for each other.
+    #[serde(default)]
+    pub is_cooperative: bool,
 }
 
 impl Shape {
@@ -24,6 +27,7 @@ impl Shape {
             grid: [blocks, 1, 1],
             block: [threads, 1, 1],
             shared_bytes: 0,
+            is_cooperative: false,
         }
     }
 

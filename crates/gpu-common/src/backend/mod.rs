@@ -17,7 +17,7 @@ use cuda_runtime::{HostBlock, Stream};
 use crate::model::Coverage;
 use crate::{
     Argument, Diagnostic, Error, Event, HostMemory, LaunchProfile, Properties, Result, Shape,
-    Slice, Source, Target,
+    Slice, Source, Target, Texture,
 };
 
 pub(crate) use card::Gpu;
@@ -61,6 +61,10 @@ pub(crate) trait Backend {
         cubin: &[u8],
     ) -> Result<Box<dyn Code>>;
 
+    /// Makes a texture object, and gives what a kernel takes for it.
+    fn create_texture(&self, texture: Texture) -> Result<u64>;
+    fn destroy_texture(&self, object: u64) -> Result<()>;
+
     fn record(&self, event: Event, stream: Stream) -> Result<()>;
     fn wait(&self, stream: Stream, event: Event) -> Result<()>;
     fn elapsed(&self, start: Event, end: Event) -> Result<Duration>;
@@ -80,13 +84,15 @@ pub(crate) trait Backend {
 
 /// A program that has been loaded on a device.
 pub(crate) trait Code {
-    /// The shape and the arguments have been checked.
+    /// The shape and the arguments have been checked. A cooperative launch has all its blocks on
+    /// the card at once, or fails.
     fn launch(
         &self,
         symbol: &str,
         shape: &Shape,
         arguments: &[&dyn Argument],
         stream: Stream,
+        is_cooperative: bool,
     ) -> Result<()>;
     fn variable(&self, symbol: &str) -> Option<Slice<u8>>;
     /// Gives every `__device__` and `__constant__` variable its initial value again.

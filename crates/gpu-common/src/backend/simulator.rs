@@ -11,11 +11,11 @@ use simt::model::{CardProfile, Coverage, Demand};
 use simt::{Machine, MemoryError};
 
 use super::surveying::{Queued, Surveyed, Surveying};
-use super::translate::{diagnostic, launch_error, memory_error};
+use super::translate::{diagnostic, launch_error, memory_error, texture_error};
 use super::{Backend, Code};
 use crate::{
     Argument, Card, CompilerChoice, Diagnostic, Event, HostMemory, LaunchProfile, POISON,
-    Properties, Result, Shape, Simulation, Slice, Source, Target,
+    Properties, Result, Shape, Simulation, Slice, Source, Target, Texture,
 };
 
 const MEMORY_BYTES: u64 = 2 << 30;
@@ -180,6 +180,16 @@ impl Backend for Simulator {
         }))
     }
 
+    fn create_texture(&self, texture: Texture) -> Result<u64> {
+        self.memory(|machine| Ok(machine.create_texture(texture)))?
+            .map_err(texture_error)
+    }
+
+    fn destroy_texture(&self, object: u64) -> Result<()> {
+        self.memory(|machine| Ok(machine.destroy_texture(object)))?
+            .map_err(texture_error)
+    }
+
     fn record(&self, _: Event, _: Stream) -> Result<()> {
         Ok(())
     }
@@ -243,6 +253,7 @@ impl Code for Loaded {
         shape: &Shape,
         arguments: &[&dyn Argument],
         _: Stream,
+        is_cooperative: bool,
     ) -> Result<()> {
         let mut state = self.state.borrow_mut();
         if !state
@@ -257,6 +268,7 @@ impl Code for Loaded {
             grid: shape.grid.0,
             block: shape.block.0,
             shared_bytes: shape.shared_bytes,
+            is_cooperative,
         };
         let arguments = arguments.iter().map(|argument| argument.bytes());
         let State {

@@ -1,6 +1,6 @@
 //! Turns the simulator's errors and findings into ours, tied to the lines of their source.
 
-use simt::{LaunchError, MemoryError};
+use simt::{LaunchError, MemoryError, TextureError};
 
 use crate::{Diagnostic, Error, Place, Source, text};
 
@@ -30,6 +30,10 @@ pub(super) fn memory_error(error: MemoryError) -> Error {
         needed,
         available,
     }
+}
+
+pub(super) fn texture_error(error: TextureError) -> Error {
+    Error::Launch(error.to_string())
 }
 
 pub(super) fn diagnostic(finding: simt::Finding, source: &Source) -> Diagnostic {

@@ -11,7 +11,7 @@ extern "C" __global__ void flood() {
     for (int i = 0; i < 100; i++) printf("%4000d\n", i);
 }
 extern "C" __global__ void sample(unsigned long long texture, float* out) {
-    *out = tex1Dfetch<float>(texture, 0);
+    *out = tex3D<float>(texture, 0, 0, 0);
 }
 extern "C" __global__ void store(int* out) {
     *out = 1;

@@ -15,6 +15,12 @@ impl<'a> Body<'a, '_> {
             "ld" | "ldu" => self.load(modifiers, lexer),
             "st" => self.store(modifiers, lexer),
             "atom" | "red" => self.atomic(opcode == "atom", modifiers, lexer),
+            "cp" if modifiers.flag("async") => self.copy(modifiers, lexer),
+            "mbarrier" => self.memory_barrier(modifiers, lexer),
+            "mma" | "wmma" | "ldmatrix" | "stmatrix" | "movmatrix" => self
+                .matrix(opcode, modifiers, lexer)
+                .map(|matrix| InstructionKind::Matrix(Box::new(matrix))),
+            "tex" => self.sample(modifiers, lexer),
             "cvta" => self.convert_address(modifiers, lexer),
             "isspacep" => self.is_space(modifiers, lexer),
             "membar" | "fence" => super::memory::fence(modifiers),

@@ -4,10 +4,11 @@ use super::body::Body;
 use super::lexer::Lexer;
 use super::modifiers::Modifiers;
 use crate::{
-    Atomic, AtomicOp, ConvertAddress, InstructionKind, Load, Ordering, Scope, Space, Store, Type,
+    Atomic, AtomicOp, ConvertAddress, InstructionKind, Load, Ordering, Sample, Scope, Space, Store,
+    Type,
 };
 
-const ORDERINGS: [(&str, Ordering); 6] = [
+pub(super) const ORDERINGS: [(&str, Ordering); 6] = [
     ("weak", Ordering::Weak),
     ("volatile", Ordering::Volatile),
     ("relaxed", Ordering::Relaxed),
@@ -16,7 +17,7 @@ const ORDERINGS: [(&str, Ordering); 6] = [
     ("acq_rel", Ordering::AcqRel),
 ];
 
-const SCOPES: [(&str, Scope); 5] = [
+pub(super) const SCOPES: [(&str, Scope); 5] = [
     ("cta", Scope::Block),
     ("cluster", Scope::Block),
     ("gpu", Scope::Gpu),
@@ -50,9 +51,8 @@ impl<'a> Body<'a, '_> {
             ordering,
             scope,
         } = Access::take(modifiers, Ordering::Weak)?;
-        let dst = self.vector(lexer, |body, lexer| body.destination(lexer, ty))?;
-        lexer.expect(',')?;
-        let address = self.address(lexer, space)?;
+        let dst = self.destinations(lexer, ty)?;
+        let address = self.next_address(lexer, space)?;
         self.cache_policy(lexer)?;
         (dst.len() == count).then_some(InstructionKind::Load(Load {
             ty,
@@ -76,8 +76,7 @@ impl<'a> Body<'a, '_> {
             scope,
         } = Access::take(modifiers, Ordering::Weak)?;
         let address = self.address(lexer, space)?;
-        lexer.expect(',')?;
-        let src = self.vector(lexer, |body, lexer| body.source(lexer, ty))?;
+        let src = self.next_sources(lexer, ty)?;
         self.cache_policy(lexer)?;
         (src.len() == count).then_some(InstructionKind::Store(Store {
             ty,
@@ -153,6 +152,34 @@ impl<'a> Body<'a, '_> {
             dst: self.destination(lexer, Type::Pred)?,
             address: self.next_source(lexer, Type::U64)?,
         })
+    }
+
+    /// `tex.2d.v4.f32.f32 {r, g, b, a}, [texture, {x, y}]`.
+    pub(super) fn sample(
+        &mut self,
+        modifiers: &mut Modifiers,
+        lexer: &mut Lexer<'a>,
+    ) -> Option<InstructionKind> {
+        modifiers.ignore(|word| matches!(word, "v4" | "base"));
+        let dimensions = modifiers.choice(&[("1d", 1), ("2d", 2)])?;
+        let (ty, coordinate) = (modifiers.ty()?, modifiers.ty()?);
+        let dst = self.destinations(lexer, ty)?;
+        lexer.expect(',').and_then(|()| lexer.expect('['))?;
+        let texture = self.source(lexer, Type::U64)?;
+        let mut coordinates = self.next_sources(lexer, coordinate)?;
+        lexer.expect(']')?;
+        coordinates.truncate(dimensions);
+        let is_fetch = coordinate == Type::S32;
+        let is_known = ty.size() == 4
+            && dst.len() == 4
+            && coordinates.len() == dimensions
+            && !(is_fetch && dimensions > 1);
+        is_known.then_some(InstructionKind::Sample(Sample {
+            dst,
+            texture,
+            coordinates,
+            is_fetch,
+        }))
     }
 
     /// Moves past the cache policy that may end an access.

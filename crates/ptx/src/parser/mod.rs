@@ -3,6 +3,7 @@
 //! Throughout the parser, `None` means "not understood". The statement is then skipped, and a
 //! function that holds it, or needs what it declared, gets an `Unsupported` instruction.
 
+mod asynchronous;
 mod body;
 mod builder;
 mod collective;
@@ -19,6 +20,7 @@ mod lexer;
 mod link;
 mod literal;
 mod locations;
+mod matrix;
 mod memory;
 mod modifiers;
 mod operands;

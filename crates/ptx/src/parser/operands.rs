@@ -78,6 +78,23 @@ impl<'a> Body<'a, '_> {
         })
     }
 
+    /// A comma, then an address.
+    pub(super) fn next_address(&mut self, lexer: &mut Lexer<'a>, space: Space) -> Option<Address> {
+        lexer.expect(',')?;
+        self.address(lexer, space)
+    }
+
+    /// A vector of registers to write.
+    pub(super) fn destinations(&mut self, lexer: &mut Lexer<'a>, ty: Type) -> Option<Vec<Reg>> {
+        self.vector(lexer, |body, lexer| body.destination(lexer, ty))
+    }
+
+    /// A comma, then a vector of sources.
+    pub(super) fn next_sources(&mut self, lexer: &mut Lexer<'a>, ty: Type) -> Option<Vec<Operand>> {
+        lexer.expect(',')?;
+        self.vector(lexer, |body, lexer| body.source(lexer, ty))
+    }
+
     /// `{a, b}`, or one item without braces.
     pub(super) fn vector<T>(
         &mut self,
@@ -91,7 +108,7 @@ impl<'a> Body<'a, '_> {
         lexer.expect('}').map(|()| items)
     }
 
-    fn plain_source(&mut self, lexer: &mut Lexer<'a>, ty: Type) -> Option<Operand> {
+    pub(super) fn plain_source(&mut self, lexer: &mut Lexer<'a>, ty: Type) -> Option<Operand> {
         if !matches!(lexer.peek(), Token::Name(name) if name != "WARP_SZ") {
             return Some(Operand::Immediate(lexer.literal()?.bits(ty)));
         }
@@ -102,7 +119,7 @@ impl<'a> Body<'a, '_> {
             Some(Binding::Param(param)) => Some(Operand::Param(param.offset)),
             Some(Binding::Local(offset)) => Some(Operand::Local(offset)),
             Some(Binding::Symbol(symbol)) => Some(symbol.into()),
-            None => special(name, lexer).map(Operand::Special),
+            None => special(name, lexer),
         }
     }
 
@@ -118,7 +135,7 @@ impl<'a> Body<'a, '_> {
         (self.scopes.registers[reg.0 as usize] == Type::Pred) == (ty == Type::Pred)
     }
 
-    fn computed(&mut self, opcode: Opcode, ty: Type, src: Vec<Operand>) -> Operand {
+    pub(super) fn computed(&mut self, opcode: Opcode, ty: Type, src: Vec<Operand>) -> Operand {
         let result = self.scopes.fresh_register(ty);
         let operation = Operation::new(opcode, ty);
         self.emit(
@@ -133,18 +150,19 @@ impl<'a> Body<'a, '_> {
     }
 }
 
-fn special(name: &str, lexer: &mut Lexer) -> Option<Special> {
+/// A block that is launched in no cluster is a cluster of its own.
+fn special(name: &str, lexer: &mut Lexer) -> Option<Operand> {
     let mut axis = || {
         let word = lexer.dotted()?;
         (0..)
             .zip(["x", "y", "z"])
             .find_map(|(axis, name)| (name == word).then_some(axis))
     };
-    Some(match name {
+    let special = match name {
         "%tid" => Special::Tid(axis()?),
         "%ntid" => Special::Ntid(axis()?),
-        "%ctaid" => Special::Ctaid(axis()?),
-        "%nctaid" => Special::Nctaid(axis()?),
+        "%ctaid" | "%clusterid" => Special::Ctaid(axis()?),
+        "%nctaid" | "%nclusterid" => Special::Nctaid(axis()?),
         "%laneid" => Special::LaneId,
         "%warpid" => Special::WarpId,
         "%nwarpid" => Special::NWarpId,
@@ -161,6 +179,14 @@ fn special(name: &str, lexer: &mut Lexer) -> Option<Special> {
         "%globaltimer" => Special::GlobalTimer,
         "%dynamic_smem_size" => Special::DynamicSharedSize,
         "%total_smem_size" => Special::TotalSharedSize,
+        "%reserved_smem_offset_1" => Special::ReservedShared,
+        "%envreg1" => Special::GridBarrierHigh,
+        "%envreg2" => Special::GridBarrierLow,
+        "%cluster_ctaid" => return axis().map(|_| Operand::Immediate(0)),
+        "%cluster_nctaid" => return axis().map(|_| Operand::Immediate(1)),
+        "%cluster_ctarank" => return Some(Operand::Immediate(0)),
+        "%cluster_nctarank" => return Some(Operand::Immediate(1)),
         _ => return None,
-    })
+    };
+    Some(Operand::Special(special))
 }

@@ -1,6 +1,10 @@
 //! Instructions: the computing ones as one kind, then those of memory, control and collectives.
 
-use crate::{Address, Compute, LocationId, Operand, Param, Predicate, Reg, Space, Type};
+use super::asynchronous::Asynchronous;
+use super::matrix::Matrix;
+use crate::{
+    Address, Compute, LocationId, Operand, Ordering, Param, Predicate, Reg, Scope, Space, Type,
+};
 
 /// One instruction of a function's body.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +30,12 @@ pub enum InstructionKind {
     Store(Store),
     /// `atom`, `red`.
     Atomic(Atomic),
+    /// `cp.async`, `mbarrier`.
+    Asynchronous(Box<Asynchronous>),
+    /// `mma`, `wmma`, `ldmatrix` and their kin.
+    Matrix(Box<Matrix>),
+    /// `tex`.
+    Sample(Sample),
     /// `cvta`.
     ConvertAddress(ConvertAddress),
     /// `isspacep`.
@@ -78,7 +88,7 @@ pub enum InstructionKind {
     ActiveMask(Reg),
     /// An instruction or directive with no typed form.
     Unsupported {
-        /// Its name as written, such as `tex.2d.v4.f32.f32`.
+        /// Its name as written, such as `tex.3d.v4.f32.f32`.
         name: String,
         /// Its line in the PTX text.
         ptx_line: u32,
@@ -113,6 +123,19 @@ pub struct Store {
     pub ordering: Ordering,
     /// Whom it is ordered with.
     pub scope: Scope,
+}
+
+/// A read through a texture object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    /// A register for each of four channels.
+    pub dst: Vec<Reg>,
+    /// The object.
+    pub texture: Operand,
+    /// `x`, and perhaps `y`.
+    pub coordinates: Vec<Operand>,
+    /// Whether those are integers, as `tex1Dfetch` takes, rather than floats.
+    pub is_fetch: bool,
 }
 
 /// An indivisible read, change and write.
@@ -159,34 +182,6 @@ pub enum AtomicOp {
     Exch,
     /// `value` if `old == expected`.
     Cas,
-}
-
-/// The part that an access plays in the memory model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Ordering {
-    /// An ordinary access.
-    Weak,
-    /// `.volatile`.
-    Volatile,
-    /// `.relaxed`.
-    Relaxed,
-    /// `.acquire`.
-    Acquire,
-    /// `.release`.
-    Release,
-    /// `.acq_rel`.
-    AcqRel,
-}
-
-/// The threads that an access or a fence is ordered with, narrowest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    /// `.cta`.
-    Block,
-    /// `.gpu`, `membar.gl`.
-    Gpu,
-    /// `.sys`.
-    System,
 }
 
 /// Turns an address in one space into a generic one, or back.

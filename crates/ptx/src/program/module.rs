@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::names;
+use crate::{AtomicOp, Operand, Ordering, Scope, Special};
 use crate::{
     FunctionId, Instruction, InstructionKind, LocationId, Param, Space, Symbol, Type, VariableId,
 };
@@ -63,6 +64,28 @@ impl Module {
             .fold(0, |end: u64, variable| {
                 end.next_multiple_of(variable.align.into()) + variable.size
             })
+    }
+
+    /// Whether `kernel`, or any function it may call, reads this special register.
+    pub fn reads_special(&self, kernel: FunctionId, special: Special) -> bool {
+        self.reaches(kernel, |kind| {
+            matches!(kind, InstructionKind::Compute(compute) if compute.src.contains(&Operand::Special(special)))
+        })
+    }
+
+    /// Whether `kernel` may wait for its whole grid, and so needs a cooperative launch.
+    ///
+    /// `this_grid()` only looks up the barrier. `sync()` also arrives at it, by a releasing addition.
+    pub fn has_grid_barrier(&self, kernel: FunctionId) -> bool {
+        let arrives = |kind: &InstructionKind| matches!(kind, InstructionKind::Atomic(it) if (it.op, it.ordering, it.scope) == (AtomicOp::Add, Ordering::Release, Scope::Gpu));
+        self.reads_special(kernel, Special::GridBarrierLow) && self.reaches(kernel, arrives)
+    }
+
+    fn reaches(&self, root: FunctionId, is_wanted: impl Fn(&InstructionKind) -> bool) -> bool {
+        let functions = self.reachable_functions(root).into_iter();
+        functions
+            .flat_map(|id| &self.function(id).body)
+            .any(|instruction| is_wanted(&instruction.kind))
     }
 
     fn reachable(&self, root: FunctionId) -> (BTreeSet<FunctionId>, BTreeSet<VariableId>) {

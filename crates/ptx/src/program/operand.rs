@@ -216,6 +216,12 @@ pub enum Special {
     DynamicSharedSize,
     /// `%total_smem_size`.
     TotalSharedSize,
+    /// `%reserved_smem_offset_1`: the driver's part of shared memory, which cooperative groups use.
+    ReservedShared,
+    /// `%envreg1`: the high half of the address of a cooperative launch's barrier, or else 0.
+    GridBarrierHigh,
+    /// `%envreg2`: the low half.
+    GridBarrierLow,
 }
 
 /// A value in a parameter frame.

@@ -10,6 +10,7 @@ mod convert;
 mod float;
 mod integer;
 mod lift;
+pub(crate) mod mbarrier;
 mod real;
 mod rounding;
 mod scalar;
@@ -21,7 +22,9 @@ pub(crate) use atomic::{Atomic, atomic};
 use ptx::{Compute, Type};
 
 use crate::registers::Class;
+pub(crate) use convert::{narrow, widen};
 pub(crate) use lift::{Alu, Cpu};
+pub(crate) use short::{Brain, Half, Short};
 
 /// Makes an instruction ready to run, unless PTX has no such form or the simulator lacks it.
 pub(crate) fn resolve(compute: &Compute) -> Option<Alu> {

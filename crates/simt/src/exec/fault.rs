@@ -6,7 +6,7 @@ use super::area::Area;
 use super::{Running, Stop};
 use crate::Finding;
 use crate::finding::Likeness;
-use crate::kernel::{MemoryOp, PlaceId};
+use crate::kernel::{MemoryOp, PlaceId, Purpose};
 use crate::memory::address;
 use crate::observe::{Home, Observer};
 use crate::registers::Mask;
@@ -120,6 +120,10 @@ fn explain(op: &MemoryOp, address: u64, area: &Area) -> String {
             "read-only memory"
         };
         format!("{noun} of `{element}`, which is in {memory}")
+    } else if area.holds(address, size) && op.purpose == Purpose::Tile {
+        format!(
+            "a line of a tile starts at byte {offset} of `{text}`: the tile's start and its leading dimension must both be multiples of {size} bytes"
+        )
     } else if area.holds(address, size) {
         format!(
             "a {size}-byte {noun} starts at byte {offset} of `{text}`, which is not a multiple of {size}"

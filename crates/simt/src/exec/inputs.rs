@@ -21,6 +21,7 @@ pub(super) fn registers(launch: &Launch, warp: usize) -> Registers {
         let halves = |bits: u64| [[bits as u32; LANES], [(bits >> 32) as u32; LANES]];
         let pair = match input {
             Input::Constant(bits) => halves(bits),
+            Input::ByLane(values) => [values.map(u32::from), [0; LANES]],
             Input::Argument { offset, ty } => halves(argument(launch, offset, ty)),
             Input::Special(register) => {
                 let thread = |lane| (warp * LANES + lane) as u32;
@@ -98,7 +99,13 @@ fn special(launch: &Launch, register: Special, block: u32, thread: u32) -> u32 {
         Special::LaneMaskGe => !below,
         Special::DynamicSharedSize => shape.shared_bytes,
         Special::TotalSharedSize => launch.shared_bytes(),
-        // The clocks are operations, not inputs.
-        Special::GridId | Special::Clock | Special::Clock64 | Special::GlobalTimer => 0,
+        Special::GridBarrierHigh => (launch.grid_barrier >> 32) as u32,
+        Special::GridBarrierLow => launch.grid_barrier as u32,
+        // The clocks are operations, and reserved shared memory is a constant: neither is an input.
+        Special::ReservedShared
+        | Special::GridId
+        | Special::Clock
+        | Special::Clock64
+        | Special::GlobalTimer => 0,
     }
 }

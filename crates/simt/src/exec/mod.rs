@@ -6,12 +6,15 @@ mod barrier;
 mod block;
 mod calls;
 mod collective;
+mod copy;
 mod deadlock;
 mod fault;
 mod host;
 mod inputs;
 mod printf;
 mod runtime;
+mod sample;
+mod task;
 mod transfer;
 mod warp;
 
@@ -20,11 +23,11 @@ pub(crate) use runtime::{Heap, Output};
 
 use diagnostic::Kind;
 
-use crate::Shape;
 use crate::finding::Findings;
 use crate::kernel::{Kernel, PlaceId};
 use crate::memory::{Buffer, Memory};
 use crate::observe::Observer;
+use crate::{Shape, Texture};
 
 /// All that stays the same while a grid runs.
 pub(crate) struct Launch<'a> {
@@ -32,6 +35,10 @@ pub(crate) struct Launch<'a> {
     pub(crate) shape: Shape,
     pub(crate) arguments: &'a Buffer,
     pub(crate) memory: &'a Memory,
+    /// The texture objects, by their numbers less one.
+    pub(crate) textures: &'a [Option<Texture>],
+    /// The address of a cooperative launch's barrier, or else 0.
+    pub(crate) grid_barrier: u64,
 }
 
 impl Launch<'_> {

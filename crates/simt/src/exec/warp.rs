@@ -188,6 +188,7 @@ impl<O: Observer> Running<'_, '_, O> {
                     .run(&mut self.warp.registers, &compute.slots, mask)
             }
             OpKind::Access(site) => self.access(*site, mask),
+            OpKind::Task(task) => self.run_task(task, op.place, mask),
             OpKind::Fence(scope) => observer.fence(watched, self.warp.lanes(mask), *scope),
             OpKind::ActiveMask(row) => self.warp.set_row(*row, mask, &[mask; LANES]),
             OpKind::Clock(rows) => {
@@ -229,7 +230,14 @@ impl<O: Observer> Running<'_, '_, O> {
                 self.complete_collectives();
             }
             End::Trap => {
-                return Err(self.trap(segment.place, path.mask, "the kernel executed a trap"));
+                let message = if self.launch.kernel.has_grid_barrier
+                    && !self.launch.shape.is_cooperative
+                {
+                    "the kernel executed a trap, as a grid's `sync()` does unless it is launched with `cudaLaunchCooperativeKernel`"
+                } else {
+                    "the kernel executed a trap"
+                };
+                return Err(self.trap(segment.place, path.mask, message));
             }
             End::Unsupported(name) => {
                 return Err(self.stop(

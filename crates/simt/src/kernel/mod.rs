@@ -4,14 +4,16 @@
 mod op;
 mod place;
 mod segment;
+mod task;
 
 pub(crate) use op::*;
 pub(crate) use place::{Line, Place, PlaceId};
 pub(crate) use segment::*;
+pub(crate) use task::*;
 
 use crate::alu::Cpu;
 use crate::memory::Name;
-use crate::registers::Slot;
+use crate::registers::{LANES, Slot};
 
 /// The lowered form of one entry point and everything that it calls.
 #[derive(Default)]
@@ -30,6 +32,8 @@ pub(crate) struct Kernel {
     pub(crate) shared: Vec<Variable>,
     /// The bytes of static shared memory, rounded up to where the dynamic array starts.
     pub(crate) static_shared_bytes: u32,
+    /// How many of those are the driver's, which is none unless the kernel uses them.
+    pub(crate) reserved_shared_bytes: u32,
     /// Each function's local frame, and the variables inside those.
     pub(crate) locals: Vec<Variable>,
     /// The bytes of all local frames together, for one depth of recursion.
@@ -38,6 +42,8 @@ pub(crate) struct Kernel {
     pub(crate) signals: bool,
     /// Whether it calls `malloc`.
     pub(crate) uses_heap: bool,
+    /// Whether it may wait for its whole grid.
+    pub(crate) has_grid_barrier: bool,
     /// The vector instructions to run it with.
     pub(crate) cpu: Cpu,
 }
@@ -45,6 +51,11 @@ pub(crate) struct Kernel {
 impl Kernel {
     pub(crate) fn place(&self, id: PlaceId) -> &Place {
         &self.places[id as usize]
+    }
+
+    /// The static shared memory that counts against a block's limit.
+    pub(crate) fn own_shared_bytes(&self) -> u32 {
+        self.static_shared_bytes - self.reserved_shared_bytes
     }
 
     pub(crate) fn segment(&self, id: SegmentId) -> &Segment {
@@ -75,6 +86,8 @@ pub(crate) struct RegisterLayout {
 pub(crate) enum Input {
     Constant(u64),
     Special(ptx::Special),
+    /// A small constant for each lane.
+    ByLane([u8; LANES]),
     /// Part of the kernel's arguments.
     Argument {
         offset: u32,

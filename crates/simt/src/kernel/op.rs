@@ -3,6 +3,7 @@
 use ptx::{AtomicOp, Ordering, Scope, Space};
 
 use super::PlaceId;
+use super::task::{Site, Task};
 use crate::alu::Alu;
 use crate::registers::{Class, Mask, Registers, Slot, Slots};
 
@@ -21,6 +22,7 @@ pub(crate) struct Op {
 pub(crate) enum OpKind {
     Compute(Compute),
     Access(Site),
+    Task(Box<Task>),
     Fence(Scope),
     /// Writes the mask of the running lanes to this row.
     ActiveMask(Slot),
@@ -111,12 +113,10 @@ fn values(slots: [Slot; 4], classes: [Option<Class>; 4]) -> impl Iterator<Item =
     })
 }
 
-/// An index into [`Kernel::accesses`](super::Kernel::accesses).
-pub(crate) type Site = u32;
-
 /// A load, a store or an atomic. It moves consecutive *parts*, each of one row and up to 4 bytes.
 pub(crate) struct MemoryOp {
     pub(crate) kind: AccessKind,
+    pub(crate) purpose: Purpose,
     pub(crate) place: PlaceId,
     pub(crate) ordering: Ordering,
     pub(crate) scope: Scope,
@@ -148,6 +148,26 @@ pub(crate) enum AccessKind {
     Atomic(AtomicOp, crate::alu::Atomic),
 }
 
+/// The instruction that an access is part of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// It is the whole of one.
+    Plain,
+    /// It moves a piece of one line of a matrix.
+    Tile,
+    Texel,
+    /// It is either end of a thread's asynchronous copy.
+    Copy,
+    /// It is either end of a bulk copy, which all of a warp's lanes share.
+    BulkCopy,
+    /// It arrives at an `mbarrier`.
+    Arrival,
+    /// It does so once earlier copies have arrived.
+    Completion,
+    /// It reads the phase of an `mbarrier`.
+    Poll,
+}
+
 impl MemoryOp {
     pub(crate) fn writes(&self) -> bool {
         !matches!(self.kind, AccessKind::Load)
@@ -173,12 +193,18 @@ impl MemoryOp {
         )
     }
 
-    /// `read`, `write` or `atomic update`.
+    /// Such as `read`, `write` or `atomic update`.
     pub(crate) fn noun(&self) -> &'static str {
-        match self.kind {
-            AccessKind::Load => "read",
-            AccessKind::Store => "write",
-            AccessKind::Atomic(..) => "atomic update",
+        match (self.kind, self.purpose) {
+            (_, Purpose::Texel) => "texture read",
+            (_, Purpose::Arrival | Purpose::Completion) => "barrier update",
+            (AccessKind::Load, Purpose::Tile) => "tile read",
+            (AccessKind::Store, Purpose::Tile) => "tile write",
+            (AccessKind::Load, Purpose::Copy | Purpose::BulkCopy) => "asynchronous read",
+            (AccessKind::Store, Purpose::Copy | Purpose::BulkCopy) => "asynchronous write",
+            (AccessKind::Load, _) => "read",
+            (AccessKind::Store, _) => "write",
+            (AccessKind::Atomic(..), _) => "atomic update",
         }
     }
 }

@@ -28,6 +28,7 @@ pub(crate) enum Unit {
     /// Division, roots, and the transcendental functions.
     SpecialFunction,
     Double,
+    Tensor,
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use ptx::{Address, Comparison, Opcode, Operand, Ordering, Reg, Scope, Space, Typ
 use super::builder::{Builder, Lowered};
 use super::frame::{Frame, spilled_bytes};
 use crate::alu;
-use crate::kernel::{AccessKind, End, Input, Kernel, MemoryOp, OpKind, Site, Value};
+use crate::kernel::{AccessKind, End, Input, Kernel, MemoryOp, OpKind, Purpose, Site, Value};
 use crate::memory::address;
 use crate::registers::{Class, Slot};
 
@@ -261,7 +261,7 @@ impl Builder<'_> {
         [offset % 4, size].map(|bytes| self.constant((8 * bytes).into()))
     }
 
-    fn part_rows(
+    pub(super) fn part_rows(
         &mut self,
         frame: &Frame,
         operands: impl Iterator<Item = Operand>,
@@ -275,7 +275,7 @@ impl Builder<'_> {
     }
 
     /// An ordinary access of `count` values, with no registers yet.
-    fn memory_op(
+    pub(super) fn memory_op(
         &mut self,
         frame: &Frame,
         kind: AccessKind,
@@ -292,6 +292,7 @@ impl Builder<'_> {
         Ok(MemoryOp {
             space: at.space,
             kind,
+            purpose: Purpose::Plain,
             place: self.place,
             ordering: Ordering::Weak,
             scope: Scope::Gpu,
@@ -307,7 +308,7 @@ impl Builder<'_> {
         })
     }
 
-    fn push_access(&mut self, op: MemoryOp) {
+    pub(super) fn push_access(&mut self, op: MemoryOp) {
         self.push(OpKind::Access(self.kernel.accesses.len() as Site));
         self.kernel.accesses.push(op);
     }

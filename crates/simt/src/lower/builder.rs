@@ -47,6 +47,8 @@ pub(super) struct Builder<'a> {
     pub(super) size: usize,
     /// The rows that carry arguments to a subroutine, and its results back.
     pub(super) transfer: Vec<Slot>,
+    /// The rows through which tasks make their accesses.
+    pub(super) scratch: Option<Slot>,
 }
 
 impl<'a> Builder<'a> {
@@ -70,6 +72,7 @@ impl<'a> Builder<'a> {
             inlining: Vec::new(),
             size: 0,
             transfer: Vec::new(),
+            scratch: None,
         };
         builder.kernel.registers.predicates = FALSE as usize + 1;
         builder.rows.extend([RowUse::Common; 2]);

@@ -112,6 +112,9 @@ impl<'a> Builder<'a> {
                 self.push(OpKind::Clock(time.slot));
                 return Ok(time);
             }
+            Operand::Special(Special::ReservedShared) if self.kernel.reserved_shared_bytes > 0 => {
+                address::of_shared_array(0).into()
+            }
             Operand::Special(special) => return Ok(self.input(Input::Special(special))),
             Operand::Local(offset) => return self.local_address(frame, offset, false),
             Operand::Param(offset) if !frame.is_entry => {

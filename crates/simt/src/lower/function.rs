@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ptx::{Instruction, InstructionKind as Kind, Opcode, Operand, Type};
+use ptx::{Instruction, InstructionKind as Kind, Matrix, Opcode, Operand, Type};
 
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
@@ -89,6 +89,7 @@ impl Builder<'_> {
             | Kind::Load(_)
             | Kind::Store(_)
             | Kind::Atomic(_)
+            | Kind::Asynchronous(_)
             | Kind::Fence(_) => {
                 self.guard = guard;
                 self.lower_or_refuse(frame, labels, &instruction.kind)?;
@@ -126,6 +127,9 @@ impl Builder<'_> {
             Kind::Load(load) => self.lower_load(frame, load)?,
             Kind::Store(store) => self.lower_store(frame, store)?,
             Kind::Atomic(atomic) => self.lower_atomic(frame, atomic)?,
+            Kind::Asynchronous(instruction) => self.lower_asynchronous(frame, instruction)?,
+            Kind::Matrix(matrix) => self.lower_matrix(frame, matrix)?,
+            Kind::Sample(sample) => self.lower_sample(frame, sample)?,
             Kind::ConvertAddress(convert) => self.lower_convert_address(frame, convert)?,
             Kind::IsSpace {
                 dst,
@@ -196,8 +200,10 @@ fn local_variable_offset(frame: &Frame, compute: &ptx::Compute) -> Option<u32> {
 
 fn unit_of(kind: &Kind) -> Unit {
     use Opcode::{Cos, Div, Ex2, Lg2, Mov, Pack, Rcp, Rem, Rsqrt, Selp, Sin, Sqrt, Tanh, Unpack};
-    let Kind::Compute(compute) = kind else {
-        return Unit::Common;
+    let compute = match kind {
+        Kind::Compute(compute) => compute,
+        Kind::Matrix(matrix) if matches!(**matrix, Matrix::Multiply(_)) => return Unit::Tensor,
+        _ => return Unit::Common,
     };
     match (compute.operation.opcode, compute.operation.ty) {
         (Mov | Selp | Pack(_) | Unpack(_), _) => Unit::Common,

@@ -5,15 +5,18 @@
 
 mod access;
 mod allocate;
+mod asynchronous;
 mod builder;
 mod call;
 mod collective;
 mod frame;
 mod function;
 mod layout;
+mod matrix;
 mod operands;
 mod places;
 mod simplify;
+mod task;
 mod variables;
 
 use ptx::{FunctionId, Module};
@@ -44,6 +47,7 @@ pub(crate) fn lower(
     builder.place_shared_variables(entry)?;
     builder.lower_entry(entry)?;
     let (mut kernel, mut rows) = builder.finish();
+    kernel.has_grid_barrier = module.has_grid_barrier(entry);
     layout::arrange(&mut kernel);
     access::mark_peeks(&mut kernel);
     if arithmetic == Arithmetic::Simplified {

@@ -41,6 +41,23 @@ pub(super) fn visit_op(
                 .iter_mut()
                 .for_each(|slot| each(slot, Class::Narrow, Role::Write));
         }
+        OpKind::Task(task) => {
+            task.sources
+                .iter_mut()
+                .for_each(|slot| each(slot, Class::Narrow, Role::Read));
+            for &site in &task.sites {
+                let access = &mut accesses[site as usize];
+                let own = access
+                    .address
+                    .iter_mut()
+                    .chain(&mut access.values)
+                    .chain(&mut access.results);
+                own.for_each(|slot| each(slot, Class::Narrow, Role::Write));
+            }
+            task.results
+                .iter_mut()
+                .for_each(|slot| each(slot, Class::Narrow, Role::Write));
+        }
         OpKind::ActiveMask(slot) => each(slot, Class::Narrow, Role::Write),
         OpKind::Clock(slot) => each(slot, Class::Wide, Role::Write),
         OpKind::Fence(_) => {}

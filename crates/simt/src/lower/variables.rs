@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ptx::{FunctionId, Opcode, Space, Type, VariableId};
+use ptx::{FunctionId, Opcode, Space, Special, Type, VariableId};
 
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
@@ -15,6 +15,9 @@ use crate::registers::Class;
 /// The widest access, and so the most that anything needs to be aligned to.
 const ALIGNMENT: u32 = 16;
 
+/// What the driver keeps at the start of a block's shared memory.
+const RESERVED_SHARED_BYTES: u32 = 1024;
+
 impl Builder<'_> {
     /// Packs the shared arrays as a card would, since their offsets decide their banks.
     pub(super) fn place_shared_variables(&mut self, entry: FunctionId) -> Lowered {
@@ -25,7 +28,15 @@ impl Builder<'_> {
             )));
         }
 
-        let (mut end, mut dynamic) = (0_u32, None);
+        if self.module.reads_special(entry, Special::ReservedShared) {
+            self.kernel.reserved_shared_bytes = RESERVED_SHARED_BYTES;
+            self.kernel.shared.push(Variable {
+                name: Name::variable("the group's scratch", None),
+                offset: 0,
+                size: Some(RESERVED_SHARED_BYTES),
+            });
+        }
+        let (mut end, mut dynamic) = (self.kernel.reserved_shared_bytes, None);
         for id in self.module.reachable_variables(entry) {
             let variable = self.module.variable(id);
             if variable.space != Space::Shared {

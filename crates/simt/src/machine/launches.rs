@@ -8,6 +8,7 @@ use crate::kernel::Kernel;
 use crate::limits::DEVICE_HEAP_BYTES;
 use crate::lower::{Arithmetic, Externs};
 use crate::model::{Coverage, Demand, Survey};
+use crate::occupancy::Block;
 use crate::schedule::{self, Outcome, Plan};
 use crate::{Card, LaunchError, LaunchProfile, MemoryError, Shape};
 
@@ -107,6 +108,12 @@ impl Machine {
                 .map_err(|error| LaunchError::Invalid(error.to_string()))?;
         }
 
+        let grid_barrier = shape
+            .is_cooperative
+            .then(|| self.new_grid_barrier())
+            .transpose()
+            .map_err(|error| LaunchError::Invalid(error.to_string()))?;
+
         let mut plan = Plan {
             options: self.options,
             origins: &self.origins,
@@ -127,6 +134,8 @@ impl Machine {
                 shape,
                 arguments: &arguments,
                 memory: &self.memory,
+                textures: &self.textures,
+                grid_barrier: grid_barrier.unwrap_or(0),
             };
             self.monitor.restart();
             let outcome = attempt(&launch, &mut plan);
@@ -145,7 +154,16 @@ impl Machine {
             }
             self.report.add_launch(&kernel, outcome);
         }
+        if let Some(address) = grid_barrier {
+            _ = self.free(address);
+        }
         error.map_or(Ok(value), Err)
+    }
+
+    /// The two words that the driver gives a cooperative launch, in which its blocks count themselves.
+    fn new_grid_barrier(&mut self) -> Result<u64, MemoryError> {
+        let address = self.allocate("the grid's barrier", 8, 4)?;
+        self.write(address, &[0; 8]).map(|()| address)
     }
 
     fn prepare_heap(&mut self) -> Result<(), MemoryError> {
@@ -171,11 +189,23 @@ fn check_fit(
     shape: Shape,
 ) -> Result<(), String> {
     let (name, threads) = (&kernel.name, shape.block_threads());
-    let shared = u64::from(kernel.static_shared_bytes) + u64::from(shape.shared_bytes);
+    let shared = u64::from(kernel.own_shared_bytes()) + u64::from(shape.shared_bytes);
     let limit = card.shared_bytes_per_block();
     if shared > limit.into() {
         return Err(format!(
             "a block of `{name}` would have {shared} bytes of shared memory, and the limit is {limit}"
+        ));
+    }
+    let block = Block {
+        shared_bytes: shared as u32,
+        ..Block::of_threads(threads as u32)
+    };
+    let room = card.sm.occupancy(block).blocks() * card.multiprocessors;
+    if shape.is_cooperative && shape.blocks() > room.into() {
+        return Err(format!(
+            "`{name}` waits for its whole grid, but only {room} of its {} blocks fit on the card at once; \
+             launch no more than that, and give each a loop over the work",
+            shape.blocks()
         ));
     }
     let most = function

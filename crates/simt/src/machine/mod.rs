@@ -2,6 +2,7 @@
 
 mod buffers;
 mod launches;
+mod textures;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,13 +12,14 @@ use crate::memory::{Memory, address};
 use crate::module::Loaded;
 use crate::observe::uninit::OriginNumbers;
 use crate::report::Report;
-use crate::{Checks, Finding, LaunchProfile, MemoryError, Monitor, Options, Touched};
+use crate::{Checks, Finding, LaunchProfile, MemoryError, Monitor, Options, Texture, Touched};
 
 /// A simulated card. What it computes and reports never depends on the processor that runs it.
 pub struct Machine {
     options: Options,
     memory: Memory,
     modules: Vec<Loaded>,
+    textures: Vec<Option<Texture>>,
     heap: Heap,
     origins: OriginNumbers,
     report: Report,
@@ -44,6 +46,7 @@ impl Machine {
                 options.checks == Checks::All,
             ),
             modules: Vec::new(),
+            textures: Vec::new(),
             heap: Heap::default(),
             origins: OriginNumbers::default(),
             report: Report::default(),

@@ -58,6 +58,19 @@ pub struct Instructions {
     pub barrier: Cost,
     /// A conditional branch, with the count and the comparison that make it a loop.
     pub branch: Cost,
+    /// A product of 16 × 16 and 16 × 8 halves on the tensor cores, if that was measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tensor: Option<Cost>,
+}
+
+impl Instructions {
+    /// The tensor cores' cost. Where it was not measured, it is to a multiply-add's as on an H100.
+    pub(super) fn tensor_or_typical(&self) -> Cost {
+        self.tensor.unwrap_or(Cost {
+            busy_ns: 6.0 * self.float.busy_ns,
+            latency_ns: 8.0 * self.float.latency_ns,
+        })
+    }
 }
 
 /// The two times of an instruction.

@@ -73,13 +73,25 @@ pub(super) enum Count {
     ColdLongestNs,
     /// Bytes between the host and the card.
     BusBytes,
+    /// The time in the tensor cores.
+    TensorNs,
 }
 
-const COUNTS: usize = Count::BusBytes as usize + 1;
+const COUNTS: usize = Count::TensorNs as usize + 1;
 
 /// A figure for each [`Count`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<f64>")]
 pub(super) struct Work(pub(super) [f64; COUNTS]);
+
+/// A report may have been written before the last counts were kept.
+impl From<Vec<f64>> for Work {
+    fn from(figures: Vec<f64>) -> Self {
+        Self(std::array::from_fn(|count| {
+            figures.get(count).copied().unwrap_or(0.0)
+        }))
+    }
+}
 
 impl Index<Count> for Work {
     type Output = f64;

@@ -115,6 +115,7 @@ impl LaunchEstimate {
             Count::LogicNs,
             Count::SpecialNs,
             Count::DoubleNs,
+            Count::TensorNs,
         ];
         let issue = pipes.map(|pipe| work[pipe]).into_iter().fold(0.0, f64::max) / busy_sms;
         let dram = dram_ns(card, work, &misses);

@@ -2,6 +2,7 @@
 
 pub(crate) mod counters;
 pub(crate) mod footprint;
+pub(crate) mod in_flight;
 pub(crate) mod race;
 pub(crate) mod touches;
 pub(crate) mod uninit;
@@ -10,9 +11,9 @@ use std::ops::Range;
 
 use ptx::Scope;
 
-use crate::kernel::{Collective, MemoryOp, Op, SegmentId, Site, Subroutine, Variable};
+use crate::kernel::{Collective, MemoryOp, Op, SegmentId, Site, Subroutine, TaskKind, Variable};
 use crate::memory::{Buffer, Name};
-use crate::registers::{LANES, Mask, Registers, Row, lanes};
+use crate::registers::{LANES, Mask, Registers, Row, Slot, lanes};
 use crate::shape::WarpId;
 
 /// The events of a launch. An observer takes those that it cares about.
@@ -58,6 +59,15 @@ pub(crate) trait Observer {
 
     /// Lanes have met at a shuffle, a vote, a match or `__syncwarp`.
     fn meet(&mut self, _: &mut Self::Block, _: &Meeting) {}
+
+    /// All the live lanes of a warp have met, to work on a matrix or to share a bulk copy.
+    fn converge(&mut self, _: &mut Self::Block, _: Lanes) {}
+
+    /// Lanes have committed their asynchronous copies, or have awaited them.
+    fn group_copies(&mut self, _: &mut Self::Block, _: Lanes, _: &TaskKind) {}
+
+    /// A task has worked out the rows `to` from the rows `from`.
+    fn derive(&mut self, _: &mut Self::Block, _: Lanes, _from: &[Slot], _to: &[Slot]) {}
 
     /// Threads have passed a barrier together.
     fn barrier(&mut self, _: &mut Self::Block, _block: u32) {}
@@ -199,6 +209,9 @@ macro_rules! forward_events {
             branch(lanes: Lanes, segment: SegmentId, split: bool)
             fence(lanes: Lanes, scope: Scope)
             meet(meeting: &Meeting)
+            converge(lanes: Lanes)
+            group_copies(lanes: Lanes, kind: &TaskKind)
+            derive(lanes: Lanes, from: &[Slot], to: &[Slot])
             barrier(block: u32)
             restore(lanes: Lanes, subroutine: &Subroutine)
         );

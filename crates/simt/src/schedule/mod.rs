@@ -16,6 +16,7 @@ use crate::finding::Findings;
 use crate::kernel::PlaceId;
 use crate::observe::counters::{self, Tally};
 use crate::observe::footprint::Footprint;
+use crate::observe::in_flight::CopyChecker;
 use crate::observe::race::RaceChecker;
 use crate::observe::touches::{self, Touched, Touches};
 use crate::observe::uninit::{JunkLog, JunkTracker, OriginNumbers};
@@ -27,7 +28,7 @@ const FEWEST_PARALLEL_WARPS: u64 = 64;
 /// Everyone who may watch a launch.
 type Observers<'a> = (
     (Option<Footprint>, (Option<Tally<'a>>, Option<Touches>)),
-    Option<(RaceChecker<'a>, JunkTracker<'a>)>,
+    Option<(RaceChecker<'a>, (JunkTracker<'a>, Option<CopyChecker<'a>>))>,
 );
 
 /// How to run a launch. An attempt that fails corrects it for the next.
@@ -127,7 +128,10 @@ fn new_executor<'a>(
     let checkers = is_checked.then(|| {
         (
             RaceChecker::new(launch, &plan.in_place),
-            JunkTracker::new(launch, plan.origins),
+            (
+                JunkTracker::new(launch, plan.origins),
+                CopyChecker::new(launch),
+            ),
         )
     });
     Executor {
@@ -175,7 +179,10 @@ fn gather(launch: &Launch, executors: Vec<Executor<Observers>>) -> Outcome {
         tallies.extend(tally);
         cores.extend(touches);
         outcome.wild_accesses += log.wild_accesses;
-        if let Some((races, junk)) = checkers {
+        if let Some((races, (junk, copies))) = checkers {
+            if let Some(copies) = copies {
+                outcome.findings.absorb(copies.findings, 0, |place| place);
+            }
             outcome.findings.absorb(races.findings, 0, |place| place);
             outcome.junk.absorb(junk.log, 0);
         }

@@ -66,6 +66,7 @@ impl Code for Loaded {
         shape: &Shape,
         arguments: &[&dyn Argument],
         stream: Stream,
+        is_cooperative: bool,
     ) -> Result<()> {
         let Some(&(function, static_shared)) = self.kernels.get(symbol) else {
             return Err(Error::Signature(format!("there is no kernel `{symbol}`")));
@@ -82,10 +83,15 @@ impl Code for Loaded {
         let pointer = |argument: &&dyn Argument| argument.bytes().as_ptr().cast_mut().cast();
         let mut pointers: Vec<*mut c_void> = arguments.iter().map(pointer).collect();
         let (grid, block) = (shape.grid.0.into(), shape.block.0.into());
+        let launch = if is_cooperative {
+            cuda::launch_cooperative_kernel
+        } else {
+            cuda::launch_kernel
+        };
         // SAFETY: the arguments have been checked against the kernel's parameters in number and
         // size. The driver only reads them, and does so before it returns.
         unsafe {
-            cuda::launch_kernel(
+            launch(
                 function,
                 grid,
                 block,

@@ -187,6 +187,11 @@ fn explain(code: Code) -> Error {
              or give the kernel __launch_bounds__"
                 .to_owned(),
         ),
+        Code::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => Error::Launch(
+            "the kernel waits for its whole grid, but not all of its blocks fit on the card at once; \
+             launch fewer, and give each a loop over the work"
+                .to_owned(),
+        ),
         Code::CUDA_ERROR_OUT_OF_MEMORY => Error::Launch(
             "the card has no room for the kernel's variables and local arrays; make them smaller"
                 .to_owned(),

@@ -8,6 +8,7 @@ mod code;
 mod driver;
 mod guards;
 mod pinned;
+mod texture;
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -23,7 +24,7 @@ use self::guards::Guards;
 use super::{Backend, Code};
 use crate::{
     Diagnostic, Error, Event, HostMemory, LaunchProfile, POISON, Properties, Result, Slice, Source,
-    Target,
+    Target, Texture,
 };
 
 pub(crate) struct Gpu {
@@ -143,6 +144,17 @@ impl Backend for Gpu {
 
     fn load(&self, _: &Source, program: &Arc<ptx::Module>, cubin: &[u8]) -> Result<Box<dyn Code>> {
         Ok(Box::new(code::Loaded::new(&self.context, program, cubin)?))
+    }
+
+    fn create_texture(&self, texture: Texture) -> Result<u64> {
+        texture::create(texture)
+    }
+
+    fn destroy_texture(&self, object: u64) -> Result<()> {
+        // SAFETY: the call takes a number, and the driver refuses one that it does not know.
+        unsafe { sys::cuTexObjectDestroy(object) }
+            .result()
+            .explain()
     }
 
     fn record(&self, event: Event, stream: Stream) -> Result<()> {

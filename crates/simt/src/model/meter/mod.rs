@@ -71,7 +71,7 @@ impl<'a> Meter<'a> {
         let reuse_distance = self.lines.end_launch(scale, &mut work);
         Demand {
             threads: self.launch.shape.block_threads() as u32,
-            shared_bytes: self.launch.shared_bytes(),
+            shared_bytes: self.launch.kernel.own_shared_bytes() + self.launch.shape.shared_bytes,
             reuse_distance,
             work,
             ..Demand::named(&self.launch.kernel.name)

@@ -1,12 +1,16 @@
 //! What a segment of PTX costs once it has been assembled, worked out before it runs.
 
+use ptx::Type;
+
 use super::super::demand::{Count, Work};
 use super::super::{CardProfile, Cost, Instructions};
 use super::pipe::{Pipe, is_folded, pipe_of};
 use crate::kernel::{
-    CollectiveKind, Compute, End, Guard, Kernel, MemoryOp, Op, OpKind, RegisterLayout, Site, Value,
+    CollectiveKind, Compute, End, Guard, Kernel, MemoryOp, Op, OpKind, Purpose, RegisterLayout,
+    Site, Task, TaskKind, Value,
 };
-use crate::registers::{Class, Slot};
+use crate::registers::{Class, LANES, Slot};
+use crate::tensor::Product;
 
 /// An SM has four schedulers, and a warp can use only one of them.
 const SCHEDULERS: f64 = 4.0;
@@ -63,6 +67,7 @@ impl Recipe {
                     writer.compute(compute, is_folded(compute, &ops[index + 1..]))
                 }
                 OpKind::Access(site) => writer.access(*site, kernel.access(*site)),
+                OpKind::Task(task) => writer.task(task),
                 OpKind::Fence(_) | OpKind::ActiveMask(_) | OpKind::Clock(_) => {
                     writer.busy.slots += 1.0
                 }
@@ -89,6 +94,7 @@ impl Recipe {
         work[Count::LogicNs] += runs * busy.logic_ns;
         work[Count::SpecialNs] += runs * busy.special_ns;
         work[Count::DoubleNs] += runs * busy.double_ns;
+        work[Count::TensorNs] += runs * busy.tensor_ns;
         work[Count::SharedNs] += runs * busy.shared_ns;
         work[Count::BarrierNs] += runs * busy.barrier_ns;
     }
@@ -105,6 +111,7 @@ impl Recipe {
         ours.logic_ns += theirs.logic_ns;
         ours.special_ns += theirs.special_ns;
         ours.double_ns += theirs.double_ns;
+        ours.tensor_ns += theirs.tensor_ns;
         ours.shared_ns += theirs.shared_ns;
         (self.issue_ns, other.issue_ns) = (ours.alone_ns(card), 0.0);
     }
@@ -117,6 +124,7 @@ struct Busy {
     logic_ns: f64,
     special_ns: f64,
     double_ns: f64,
+    tensor_ns: f64,
     shared_ns: f64,
     barrier_ns: f64,
 }
@@ -124,7 +132,12 @@ struct Busy {
 impl Busy {
     fn alone_ns(&self, card: &CardProfile) -> f64 {
         let issue_ns = self.slots * card.instructions.float.busy_ns;
-        let pipes = [self.logic_ns, self.special_ns, self.double_ns];
+        let pipes = [
+            self.logic_ns,
+            self.special_ns,
+            self.double_ns,
+            self.tensor_ns,
+        ];
         SCHEDULERS * pipes.into_iter().fold(issue_ns, f64::max)
     }
 }
@@ -188,6 +201,61 @@ impl Writer<'_> {
         let rows = |rows: &[Slot]| rows.iter().map(|&row| self.row(row)).collect::<Vec<_>>();
         let sources = [rows(&op.address[..1]), rows(&op.values)].concat();
         self.step(&sources, &rows(&op.results), Latency::OfAccess(site));
+    }
+
+    fn task(&mut self, task: &Task) {
+        let rows = |rows: &[Slot]| rows.iter().map(|&row| self.row(row)).collect::<Vec<_>>();
+        let (sources, results) = (rows(&task.sources), rows(&task.results));
+        // A copy's data counts as one register, for a wait to depend on.
+        let copies = self
+            .kernel
+            .accesses
+            .iter()
+            .find(|op| op.purpose == Purpose::Copy && !op.writes());
+        let copied = copies.map_or(Vec::new(), |load| rows(&load.results[..1]));
+        match &task.kind {
+            // The card's own loads and stores do this on the way.
+            TaskKind::Rearrange(_) => return self.step(&sources, &results, Latency::Fixed(0.0)),
+            TaskKind::Multiply(product) => {
+                let cost = self.multiply(product);
+                self.step(
+                    &product.first_rows().map(|first| sources[first]),
+                    &results,
+                    Latency::Fixed(cost.latency_ns),
+                );
+            }
+            TaskKind::Copy | TaskKind::BulkCopy => {
+                self.busy.shared_ns += self.costs.shared.busy_ns;
+                self.step(&sources, &copied, Latency::OfAccess(task.sites[1]));
+            }
+            // A wait that leaves later groups in flight is taken to find its own already there.
+            TaskKind::Commit | TaskKind::Await(Some(1..)) => {}
+            TaskKind::Await(_) => self.step(&copied, &[], Latency::Fixed(0.0)),
+            TaskKind::Sample { .. } => {
+                self.busy.shared_ns += self.costs.shared.busy_ns;
+                for &site in &task.sites {
+                    self.step(
+                        &[&sources[2..], &results[..1]].concat(),
+                        &results,
+                        Latency::OfAccess(site),
+                    );
+                }
+            }
+        }
+        self.busy.slots += 1.0;
+    }
+
+    /// The tensor cores take bytes of factors at a steady rate, whatever their type.
+    fn multiply(&mut self, product: &Product) -> Cost {
+        /// The measured product's multiplications, times the bytes of a factor.
+        const MEASURED: f64 = (16 * 8 * 16 * 2) as f64;
+        let cost = self.costs.tensor_or_typical();
+        let multiplications = product.multiplications() as f64;
+        self.busy.tensor_ns += match product.ty() {
+            Type::F64 => multiplications / LANES as f64 * self.costs.double.busy_ns / 2.0,
+            ty => multiplications * f64::from(ty.size()) / MEASURED * cost.busy_ns,
+        };
+        cost
     }
 
     /// Adds the instruction that ends the segment, and gives the time until the next can start.

@@ -9,7 +9,7 @@ pub use profile::{Counters, LaunchProfile, LineCounters};
 
 use super::{Access, Home, Lanes, Observer, Pattern};
 use crate::exec::Launch;
-use crate::kernel::{End, Kernel, Line, SegmentId, Unit};
+use crate::kernel::{End, Kernel, Line, Purpose, SegmentId, Unit};
 use crate::registers::Mask;
 
 /// One core's counts.
@@ -53,6 +53,7 @@ impl<'a> Tally<'a> {
                         warp_instructions: tally.runs,
                         thread_instructions: tally.lanes,
                         special_function_instructions: runs_if(unit == Unit::SpecialFunction),
+                        tensor_instructions: runs_if(unit == Unit::Tensor),
                         double_instructions: runs_if(unit == Unit::Double),
                         ..Counters::default()
                     },
@@ -112,6 +113,7 @@ impl Observer for Tally<'_> {
         let atomics = access
             .op
             .atomic()
+            .filter(|_| access.op.purpose == Purpose::Plain)
             .map_or(0, |_| u64::from(lanes.mask.count_ones()));
         counters.atomics += atomics;
         match access.home {

@@ -55,6 +55,8 @@ counters! {
     special_function_instructions,
     /// The warp instructions that compute in double precision.
     double_instructions,
+    /// The warp instructions that multiply matrices on the tensor cores.
+    tensor_instructions,
     /// Conditional branches.
     branches,
     /// Those at which the active lanes did not all go the same way.

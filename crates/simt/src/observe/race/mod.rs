@@ -243,6 +243,10 @@ impl Observer for RaceChecker<'_> {
         }
     }
 
+    fn converge(&mut self, block: &mut BlockRaces, at: Lanes) {
+        block.clock.meet(at.warp.index, at.mask, true);
+    }
+
     /// After a barrier every warp knows what any did, and any may release what another fenced.
     fn barrier(&mut self, block: &mut BlockRaces, _: u32) {
         let clock = &mut block.clock;

@@ -5,6 +5,7 @@
 
 mod origins;
 mod taint;
+mod tasks;
 
 use std::collections::HashMap;
 
@@ -17,7 +18,7 @@ use crate::kernel::{
     AccessKind, CollectiveKind, End, Op, OpKind, PlaceId, SegmentId, Subroutine, Value,
 };
 use crate::memory::words::{self, Origin, State, StateCell};
-use crate::registers::{ALL_LANES, LANES, Mask, lanes};
+use crate::registers::{ALL_LANES, LANES, Mask, Slot, lanes};
 use crate::shape::WarpId;
 use origins::{Example, Use};
 use taint::{Taint, Taints};
@@ -299,6 +300,10 @@ impl Observer for JunkTracker<'_> {
             }
             OpKind::ActiveMask(row) => taints.set(Value::narrow(*row), at.mask, Taint::default()),
             OpKind::Clock(rows) => taints.set(Value::wide(*rows), at.mask, Taint::default()),
+            OpKind::Task(task) => {
+                let addresses = taints.task(task, at.mask);
+                self.check_use(addresses, at, op.place, Use::Address);
+            }
             OpKind::Fence(_) => {}
         }
     }
@@ -385,6 +390,12 @@ impl Observer for JunkTracker<'_> {
             value
                 .into_iter()
                 .for_each(|value| taints.set(value, part.mask, received));
+        }
+    }
+
+    fn derive(&mut self, block: &mut BlockJunk, at: Lanes, from: &[Slot], to: &[Slot]) {
+        if let Some(taints) = block.warps.get_mut(at.warp.index) {
+            taints.derive(from, to, at.mask);
         }
     }
 
