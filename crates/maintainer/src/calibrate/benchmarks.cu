@@ -78,6 +78,29 @@ __global__ void chain_barrier(unsigned* zeros, int rounds) {
     });
 }
 
+// The sums of a product of 16 x 16 and 16 x 8 halves, of which each lane holds four.
+struct Sums {
+    float part[4];
+    __device__ explicit operator unsigned() const { return part[0] + part[1] + part[2] + part[3]; }
+};
+
+__global__ void chain_tensor(unsigned* zeros, int rounds) {
+    unsigned factor = zeros[threadIdx.x];
+    chain(zeros, rounds, Sums{}, [=](Sums sums) {
+        auto& [a, b, c, d] = sums.part;
+#if __CUDA_ARCH__ >= 800
+        asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, {%0,%1,%2,%3};"
+            : "+f"(a), "+f"(b), "+f"(c), "+f"(d) : "r"(factor));
+#else
+        // Turing's largest product is half as deep.
+        for (int half = 0; half < 2; half++)
+            asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"
+                : "+f"(a), "+f"(b), "+f"(c), "+f"(d) : "r"(factor));
+#endif
+        return sums;
+    });
+}
+
 __global__ void chain_branch(unsigned* zeros, int rounds) {
     unsigned end = rounds * STEPS, step = zeros[threadIdx.x] + 1, at = 0;
 #pragma unroll 1

@@ -61,6 +61,7 @@ fn instructions(bench: &Bench<'_>) -> Result<Instructions> {
         l1: chain(bench, "chain_l1")?,
         barrier: chain(bench, "chain_barrier")?,
         branch: chain(bench, "chain_branch")?,
+        tensor: Some(chain(bench, "chain_tensor")?),
     })
 }
 
