@@ -13,6 +13,9 @@ use super::{folders, headers, home};
 /// Options that ask for device code alone, which is then NVIDIA's own and not for the simulator.
 pub(super) const DEVICE_OUTPUTS: [&str; 5] = ["-ptx", "-cubin", "-fatbin", "-ltoir", "-optix-ir"];
 
+/// Options that ask for objects, and no link.
+pub(super) const ONLY_COMPILING: [&str; 3] = ["-c", "-dc", "-dw"];
+
 /// nvcc, made ready for one destination.
 pub(super) struct Driver<'a> {
     pub(super) toolkit: &'a Toolkit,
@@ -61,7 +64,11 @@ impl<'a> Driver<'a> {
         if self.destination.is_simulator() && !arguments.has_any(&DEVICE_OUTPUTS) {
             // These come first, so that the user's own choices win.
             command.args(["-Xcompiler", "-g1,-fPIE,-fno-optimize-sibling-calls"]);
-            command.arg("-L").arg(self.home.join("lib64"));
+            // No profiler is listening, and Thrust's ranges are slow to compile.
+            command.arg("-DCCCL_DISABLE_NVTX");
+            if !arguments.has_any(&ONLY_COMPILING) {
+                command.arg("-L").arg(self.home.join("lib64"));
+            }
             arguments.remove(&["-G", "-dopt", "-Ofc", "-lineinfo", "-cudadevrt", "-nodlink"]);
             arguments.flag("-lineinfo");
             arguments.flag("-nodlink");

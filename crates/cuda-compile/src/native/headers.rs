@@ -37,10 +37,12 @@ const DROPPED_PROPERTIES: &str = "
 /// Gives the folder, which holds `include` and `steps`, with nvcc in `bin`.
 pub(super) fn folder(toolkit: &Toolkit, destination: Destination) -> Result<PathBuf> {
     let files = [embedded(&STEPS), embedded(&INCLUDE)].concat();
+    // This file's own text is part of the recipe, so that another release makes another folder.
     let recipe = format!(
-        "{} {} {ABSENT:?} {DROPPED_PROPERTIES}",
+        "{} {} {}",
         toolkit.identity(),
-        destination.is_simulator()
+        destination.is_simulator(),
+        include_str!("headers.rs")
     );
     let key = digest(
         files
@@ -65,8 +67,7 @@ pub(super) fn folder(toolkit: &Toolkit, destination: Destination) -> Result<Path
 
 fn add_ours(toolkit: &Toolkit, destination: Destination, include: &Path) -> io::Result<()> {
     let is_needed = |file: &&include_dir::File| {
-        let top = file.path().iter().next().unwrap_or_default();
-        destination.is_simulator() || !toolkit.include.join(top).exists()
+        destination.is_simulator() || !toolkit.include.join(file.path()).exists()
     };
     let files: Vec<_> = embedded(&INCLUDE).into_iter().filter(is_needed).collect();
     extract(&files, include)?;
@@ -100,20 +101,37 @@ fn add_nvidias(toolkit: &Toolkit, include: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn amended(name: &str, mut text: Vec<u8>) -> io::Result<Vec<u8>> {
-    match name {
-        "cuda_runtime_api.h" => text.extend(b"\n#include \"gpulab/dropped_calls.h\"\n"),
-        "cuda_runtime.h" => text.extend(b"\n#include \"gpulab/dropped_intrinsics.h\"\n"),
-        "driver_types.h" => {
-            let mut header = String::from_utf8(text).map_err(io::Error::other)?;
-            let start = header.find("struct __device_builtin__ cudaDeviceProp");
-            let end = start.and_then(|start| Some(start + header[start..].find("\n};")?));
-            let end =
-                end.ok_or_else(|| io::Error::other("driver_types.h has no cudaDeviceProp"))?;
-            header.insert_str(end, DROPPED_PROPERTIES);
-            text = header.into_bytes();
+fn amended(name: &str, original: Vec<u8>) -> io::Result<Vec<u8>> {
+    let edit: fn(&str) -> Option<String> = match name {
+        "cuda_runtime_api.h" => {
+            |text| Some(format!("{text}\n#include \"gpulab/dropped_calls.h\"\n"))
         }
-        _ => {}
+        "cuda_runtime.h" => |text| {
+            Some(format!(
+                "{text}\n#include \"gpulab/dropped_intrinsics.h\"\n"
+            ))
+        },
+        "driver_types.h" => with_dropped_properties,
+        "device_atomic_functions.h" | "sm_20_intrinsics.h" => {
+            |text| Some(text.lines().map(with_our_vote).collect())
+        }
+        _ => return Ok(original),
+    };
+    let edited = edit(&String::from_utf8_lossy(&original)).map(String::into_bytes);
+    edited.ok_or_else(|| io::Error::other(format!("{name} is not as CUDA 13.0 has it")))
+}
+
+fn with_dropped_properties(text: &str) -> Option<String> {
+    let start = text.find("struct __device_builtin__ cudaDeviceProp")?;
+    let (before, after) = text.split_at(start + text[start..].find("\n};")?);
+    Some([before, DROPPED_PROPERTIES, after].concat())
+}
+
+/// The votes that name no lanes are still declared, as instructions that no longer assemble.
+fn with_our_vote(line: &str) -> String {
+    let votes = ["int __any(", "int __all(", "unsigned int __ballot("];
+    match votes.into_iter().find(|vote| line.contains(vote)) {
+        Some(vote) => format!("static __device__ __inline__ {vote}int);\n"),
+        None => format!("{line}\n"),
     }
-    Ok(text)
 }

@@ -46,7 +46,11 @@ pub(super) fn folder(
     let mut runtime = embedded(&CUDART);
     runtime.extend(PRELUDE.get_dir("api").into_iter().flat_map(embedded));
     let (libraries, nvcc) = (embedded(&LIBRARIES), nvcc_script(destination));
-    let recipe = format!("{compiler:?} {nvcc} {EMPTY:?}");
+    let recipe = format!(
+        "{compiler:?} {}{}",
+        include_str!("home.rs"),
+        include_str!("refusals.rs")
+    );
     let sources = runtime.iter().chain(&libraries).map(|file| file.contents());
     let key = digest(sources.chain([recipe.as_bytes()]));
 
@@ -109,7 +113,7 @@ impl Lib<'_> {
         let read = |name| fs::read_to_string(self.toolkit.include.join(name)).unwrap_or_default();
         let declarations = DECLARATIONS.map(read).concat();
         let refusals = refusals::source(&declarations, &["CUDARTAPI", "CUDAAPI"], "gpulab_refuse");
-        let mut units = Unit::all_in(files, "");
+        let mut units = Unit::all_in(files, "", &[]);
         let per_thread = units.iter().find(|unit| unit.name == Path::new("api.cpp"));
         units.extend(per_thread.map(|&unit| Unit {
             options: &["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"],
@@ -153,7 +157,8 @@ impl Lib<'_> {
         let archive = format!("libgpulab_{name}.a");
         let mut archiver = Command::new("ar");
         archiver.arg("rcs").arg(self.folder.join(&archive));
-        run(archiver.args(self.compile(&Unit::all_in(files, name), files, include)?))?;
+        let units = Unit::all_in(files, name, &["-O3"]);
+        run(archiver.args(self.compile(&units, files, include)?))?;
         let script = format!(
             "GROUP(\"{}\" AS_NEEDED(-lstdc++ -lm))\n",
             self.home.join(archive).display()
@@ -218,7 +223,7 @@ struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    fn all_in(files: &[&'a File], folder: &str) -> Vec<Self> {
+    fn all_in(files: &[&'a File], folder: &str, options: &'a [&'a str]) -> Vec<Self> {
         let units = files
             .iter()
             .filter(|file| is_unit(file) && file.path().starts_with(folder));
@@ -226,7 +231,7 @@ impl<'a> Unit<'a> {
             .map(|file| Self {
                 name: file.path(),
                 text: file.contents(),
-                options: &[],
+                options,
             })
             .collect()
     }

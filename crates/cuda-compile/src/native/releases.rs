@@ -4,7 +4,7 @@ use crate::wheels::{Bundle, Wheel};
 
 pub(super) const NVCC: Bundle = Bundle {
     title: "nvcc 13.0.88, the compiler for whole CUDA programs",
-    name: "nvcc-13.0.88",
+    name: "toolkit-13.0.88",
     megabytes: 105,
     wheels: &[
         Wheel {
@@ -79,6 +79,21 @@ pub(super) const NVCC: Bundle = Bundle {
                     "linux",
                     "aarch64",
                     "6f0203e29fed809ee2b7fe9b1344df66ecab990c37d6a2e0e189b26d6c97ed7c",
+                ),
+            ],
+        },
+        Wheel {
+            requirement: "nvidia-nvtx==13.0.85",
+            checksums: &[
+                (
+                    "linux",
+                    "x86_64",
+                    "4936d1d6780fbe68db454f5e72a42ff64d1fd6397df9f363ae786930fd5c1cd4",
+                ),
+                (
+                    "linux",
+                    "aarch64",
+                    "cb7780edb6b14107373c835bf8b72e7a178bac7367e23da7acb108f973f157a6",
                 ),
             ],
         },

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use diagnostic::{Error, Result};
 
 use super::arguments::Arguments;
-use super::driver::{DEVICE_OUTPUTS, Driver};
+use super::driver::{DEVICE_OUTPUTS, Driver, ONLY_COMPILING};
 use super::folders::{self, is_library_file, unusable};
 use super::object::{is_source, supply_what_is_missing};
 use super::releases::CURAND;
@@ -42,8 +42,8 @@ impl Toolkit {
         }
         let (include, lib) = (home.join("include"), home.join("lib64"));
         let headers = [
+            include.clone(),
             include.join("cccl"),
-            include,
             folders::absolute(&CURAND.folder()),
         ];
         let mut variables = vec![
@@ -87,7 +87,7 @@ impl Toolkit {
         let driver = Driver::new(self, destination)?;
         let arguments = Arguments::parse(words)?;
         let has_sources = arguments.inputs.iter().any(|it| is_source(it, &arguments));
-        let only_compiles = arguments.has_any(&["-c", "-dc", "-dw"]);
+        let only_compiles = arguments.has_any(&ONLY_COMPILING);
         if arguments.has_any(&["-dlink"]) && destination.is_simulator() {
             let output = output(&arguments, "a_dlink.o");
             return copy(&driver.home.join("lib64/empty.o"), &output).map(|()| 0);

@@ -1,7 +1,7 @@
 /* The shuffles and votes that name no lanes, which cards since Volta lack. Each acts on the lanes
    that are running together, as it did. cuda_runtime.h ends by including this.
 
-   They are templates so that a program's own overloads, often for double, are chosen first. */
+   The shuffles are templates so that a program's own overloads, often for double, win. */
 #if defined(__CUDACC__) && !defined(GPULAB_DROPPED_INTRINSICS_H)
 #define GPULAB_DROPPED_INTRINSICS_H
 
@@ -16,9 +16,8 @@ GPULAB_SHUFFLE(__shfl_down)
 GPULAB_SHUFFLE(__shfl_xor)
 #undef GPULAB_SHUFFLE
 
-/* NVIDIA's headers still declare some of the votes, as instructions that no longer assemble. */
-#define __any(predicate) __any_sync(__activemask(), predicate)
-#define __all(predicate) __all_sync(__activemask(), predicate)
-#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
+static __device__ __inline__ int __any(int vote) { return __any_sync(__activemask(), vote); }
+static __device__ __inline__ int __all(int vote) { return __all_sync(__activemask(), vote); }
+static __device__ __inline__ unsigned __ballot(int vote) { return __ballot_sync(__activemask(), vote); }
 
 #endif
