@@ -17,11 +17,28 @@ __global__ void reverse(int* data) {
 }
 __global__ void copy(const float* from, float* to) { to[threadIdx.x] = from[threadIdx.x]; }
 __global__ void forever(unsigned long long* count) { for (;;) atomicAdd(count, 1); }
+struct View { char scale; float* data; struct { short first; double step; } ramp; int n; };
+__global__ void ramp(View view) {
+    if (threadIdx.x < view.n) view.data[threadIdx.x] += view.scale * (view.ramp.first + threadIdx.x * view.ramp.step);
+}
+__global__ void gather(float* to, const float* from) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    to[i] = from[i * 32];
+}
 namespace demo {
 template <class T, unsigned N = 4>
 __global__ void times(T* out, T value) { out[threadIdx.x] = value * N; }
 static __global__ void greet(int n) { printf("hello %d\n", n); }
 }
+"#;
+
+/// NVRTC can read neither its headers nor its `main`.
+const PROGRAM: &str = r#"#include <iostream>
+#include <vector>
+template <class T> __global__ void twice(T* data) {
+    data[threadIdx.x] *= 2;
+}
+int main() { std::cout << std::vector<int>(3).size(); }
 "#;
 
 struct Ran {
@@ -38,8 +55,12 @@ impl Ran {
 }
 
 fn run(arguments: &str) -> Ran {
+    run_on(KERNELS, arguments)
+}
+
+fn run_on(code: &str, arguments: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("mine.cu"), KERNELS).unwrap();
+    fs::write(folder.path().join("mine.cu"), code).unwrap();
     fs::write(folder.path().join("saved.csv"), "\u{feff}1.5,-2\r\n3e2\r\n").unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_gpulab"))
         .current_dir(&folder)
@@ -210,6 +231,8 @@ fn a_mistake_is_refused_with_its_fix() {
             "scale f32:8:ones f32:2 i32:8 --grid 1 --print 1",
             "does not name a buffer",
         ),
+        ("ramp {i8:2,f32:3:ones} --grid 1", "a struct of 40 bytes"),
+        ("ramp {i8:2,{i16:1} --grid 1", "braces do not pair up"),
         ("scale f32:8:ones f32:2 i32:8 --grid 0", "out of range"),
         (
             "scale f32:8:ones f32:2 i32:8 --grid 1 --shared 1000000",
@@ -228,4 +251,62 @@ fn a_mistake_is_refused_with_its_fix() {
         assert_eq!((ran.code, ran.stdout.as_str()), (2, ""), "{arguments}");
         assert!(ran.stderr.contains(expected), "{arguments}: {}", ran.stderr);
     }
+}
+
+#[test]
+fn a_struct_is_laid_out_as_c_does_it() {
+    let with = |count| {
+        run(&format!(
+            "ramp {{i8:2,f32:{count}:ones,{{i16:-1,f64:0.5}},i32:3}} --grid 1 --block 4 --print 0.1"
+        ))
+    };
+    assert_eq!(with(4).stdout, "-1.0\n0.0\n1.0\n1.0\n");
+    let overrun = with(2);
+    assert!(
+        overrun.code == 1 && overrun.stderr.contains("view.1"),
+        "{}",
+        overrun.stderr
+    );
+}
+
+#[test]
+fn a_launch_gets_an_estimate_and_advice() {
+    let ran = run("gather f32:262144:uninit f32:8388608:zeros --grid 1024 --block 256 --json");
+    let estimate = &ran.json()["estimate"];
+    // It reads a sector for each thread, 8 MB in all, from memory that gives under 3.4 TB/s.
+    assert!(
+        (0.0025..0.1).contains(&estimate["ms"].as_f64().unwrap()),
+        "{estimate}"
+    );
+    assert_eq!(estimate["advice"][0]["kind"], "coalescing");
+    assert!(
+        ran.stderr.contains("Estimated for the NVIDIA H100"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_kernel_runs_from_a_whole_program() {
+    let arguments = "twice<int> i32:3:iota --grid 1 --print 0 --block";
+    assert_eq!(
+        run_on(PROGRAM, &format!("{arguments} 3")).stdout,
+        "0\n2\n4\n"
+    );
+    let said = run_on(PROGRAM, &format!("{arguments} 4")).stderr;
+    assert!(
+        said.contains(" mine.cu:4") && said.contains("data[threadIdx.x] *= 2;"),
+        "{said}"
+    );
+
+    let broken = run_on(
+        &PROGRAM.replace("*= 2", "*= two"),
+        &format!("{arguments} 3"),
+    );
+    assert!(
+        broken.code == 2 && broken.stderr.contains("\"two\" is undefined"),
+        "{}",
+        broken.stderr
+    );
 }

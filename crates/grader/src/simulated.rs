@@ -33,7 +33,7 @@ pub struct SimulatedKernel {
 
 impl SimulatedRun {
     /// Sums one entry's launches by kernel, since there may be too many of them to send.
-    pub(crate) fn of(mut estimation: Estimation, card: CardProfile) -> Result<Self, String> {
+    pub fn of(mut estimation: Estimation, card: CardProfile) -> Result<Self, String> {
         let estimate = match estimation.entries.pop() {
             Some(Ok(estimate)) => estimate,
             Some(Err(NoEstimate::Failed(reason))) => return Err(reason),

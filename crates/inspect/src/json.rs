@@ -50,7 +50,7 @@ fn kernel(Kernel { time, detail }: &Kernel, summary: &Summary) -> Value {
     })
 }
 
-fn advice(advice: &Advice) -> Value {
+pub(crate) fn advice(advice: &Advice) -> Value {
     let lines = advice
         .places
         .iter()

@@ -8,7 +8,9 @@ pub mod counters;
 mod figures;
 pub mod html;
 pub mod json;
+mod launch;
 mod summary;
 pub mod terminal;
 
+pub use launch::Speed;
 pub use summary::Summary;

@@ -21,12 +21,7 @@ pub fn describe(summary: &Summary) -> String {
             .map(|it| format!("Kernel {}:\n{}", it.kernel, counters::table(it, source)));
         paragraphs.extend(tables);
     }
-    paragraphs.extend((!summary.advice.is_empty()).then(|| "What costs most:".to_owned()));
-    paragraphs.extend(
-        (1..)
-            .zip(&summary.advice)
-            .map(|(rank, advice)| paragraph(rank, advice)),
-    );
+    paragraphs.extend(advice(&summary.advice));
     paragraphs.extend(outcome.notes.iter().map(|note| format!("Note: {note}.")));
     let paragraphs: Vec<&str> = paragraphs.iter().map(|it| it.trim_end()).collect();
     text::printable(&(paragraphs.join("\n\n") + "\n"))
@@ -38,6 +33,13 @@ fn kernel_table(summary: &Summary) -> String {
         .with(Style::empty())
         .modify(Columns::new(1..), Alignment::right());
     table.to_string()
+}
+
+/// A heading, and a paragraph for each piece.
+pub(crate) fn advice(all: &[Advice]) -> impl Iterator<Item = String> {
+    let heading = (!all.is_empty()).then(|| "What costs most:".to_owned());
+    let ranked = (1..).zip(all).map(|(rank, advice)| paragraph(rank, advice));
+    heading.into_iter().chain(ranked)
 }
 
 fn paragraph(rank: usize, advice: &Advice) -> String {

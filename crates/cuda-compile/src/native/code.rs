@@ -1,16 +1,13 @@
 //! The PTX that a program carries, which `steps/fatbinary` put there.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use diagnostic::{Error, Result};
 
-use super::folders::{self, is_library_file, unusable};
-use super::object::failure;
-use super::store::{Slot, digest};
-use super::toolkit::{Destination, Toolkit};
+use super::folders::{is_library_file, tidied};
+use super::toolkit::Toolkit;
 use crate::usage::KernelUsage;
 
 /// The first word of what a program registers, where NVIDIA's fat binaries have a mark of theirs.
@@ -130,48 +127,10 @@ impl Toolkit {
             .zip(unit)
             .ok_or_else(|| Error::Signature(format!("the program has no kernel `{symbol}`")))?;
 
-        let number = Destination::Simulator(capability).capability();
-        let suffix = if unit.optimized.contains(&format!(".target sm_{number}a")) {
-            "a"
-        } else {
-            ""
-        };
-        let mut ptxas = Command::new(self.tool("ptxas"));
-        ptxas.args([
-            "-v",
-            &format!("-arch=sm_{number}{suffix}"),
-            "-e",
-            symbol,
-            "unit.ptx",
-        ]);
-        ptxas.args(unit.is_relocatable.then_some("-c"));
-        let slot = Slot::new(
-            &format!(
-                "{} {ptxas:?} {}",
-                self.identity(),
-                digest([&unit.optimized])
-            ),
-            "ptxas",
-        );
-        let assemble = || {
-            let scratch = folders::scratch().map_err(unusable)?;
-            folders::write(&scratch.path().join("unit.ptx"), &unit.optimized).map_err(unusable)?;
-            let output = ptxas.current_dir(&scratch).output().map_err(unusable)?;
-            let log =
-                String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-            if !output.status.success() {
-                return Err(failure(
-                    &format!("`{}` does not assemble", kernel.source_name()),
-                    &log,
-                ));
-            }
-            // Only the log is worth keeping.
-            let nothing = scratch.path().join("nothing");
-            folders::write(&nothing, "")
-                .and_then(|()| slot.store(&nothing, Vec::new(), log))
-                .map_err(unusable)
-        };
-        let mut usage = KernelUsage::read(kernel, &slot.load().map_or_else(assemble, Ok)?.log)?;
+        let mut options = vec!["-e", symbol];
+        options.extend(unit.is_relocatable.then_some("-c"));
+        let assembled = self.assemble(&unit.optimized, capability, &options)?;
+        let mut usage = KernelUsage::read(kernel, &assembled.log)?;
         if unit.is_relocatable {
             // Shared memory is laid out only when the units are linked.
             usage.shared_bytes = program
@@ -187,17 +146,4 @@ impl Toolkit {
         let file = tidied(file);
         file.starts_with(&self.include) || is_library_file(&file)
     }
-}
-
-/// Without `.`, and without any `..` that can be left out with no change of meaning.
-fn tidied(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir && tidy.file_name().is_some() && !tidy.is_symlink() {
-            tidy.pop();
-        } else {
-            tidy.push(part);
-        }
-    }
-    tidy
 }

@@ -5,11 +5,13 @@
 //! where it would carry machine code, and the program is linked with a stand-in for libcudart.
 
 mod arguments;
+mod assembler;
 mod code;
 mod driver;
 mod folders;
 mod headers;
 mod home;
+mod kernels;
 mod object;
 mod project;
 mod refusals;

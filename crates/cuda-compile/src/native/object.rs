@@ -71,18 +71,16 @@ impl Driver<'_> {
             .collect()
     }
 
-    fn compile(&self, source: &str, mut arguments: Arguments) -> Result<Product> {
+    pub(super) fn compile(&self, source: &str, mut arguments: Arguments) -> Result<Product> {
         arguments.remove(&NOT_FOR_COMPILING);
         arguments.inputs = vec![source.to_owned()];
-        if !arguments.has_any(&["-dc", "-dw"]) {
+        if !arguments.has_any(&["-dc", "-dw", "-ptx"]) {
             arguments.flag("-c");
         }
         let context = (env::current_dir().ok(), VARIABLES.map(env::var_os));
-        let command = format!(
-            "{:?} {:?} {arguments:?} {context:?}",
-            self.compiler, self.destination
-        );
-        let slot = Slot::new(&command, "o");
+        let command = self.command(&arguments, Path::new(""));
+        let words: Vec<_> = command.get_args().collect();
+        let slot = Slot::new(&format!("{:?} {words:?} {context:?}", self.compiler), "o");
         if let Some(object) = slot.load() {
             return Ok(object);
         }

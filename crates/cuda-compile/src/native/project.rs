@@ -92,7 +92,7 @@ impl Driver<'_> {
 }
 
 impl Project {
-    fn arguments(&self, destination: Destination) -> Result<Arguments> {
+    pub(super) fn arguments(&self, destination: Destination) -> Result<Arguments> {
         let mut arguments = Arguments::default();
         arguments.set("-O", if destination.is_simulator() { "1" } else { "2" });
         arguments.set("-Xcompiler", "-fPIE");
@@ -124,7 +124,7 @@ impl Project {
 }
 
 /// nvcc hands names to a shell between double quotes, where these characters would be commands.
-fn plain(path: &Path) -> Result<&str> {
+pub(super) fn plain(path: &Path) -> Result<&str> {
     let whole = folders::absolute(path);
     let is_plain = whole
         .to_str()
@@ -140,7 +140,7 @@ fn plain(path: &Path) -> Result<&str> {
 /// Keeps a macro's text from nvcc, which splits at commas, and from its shell.
 fn escaped(definition: &str) -> String {
     let escape = |it: char| match it {
-        ',' => r"\,".to_owned(),
+        ',' | '"' => format!(r"\{it}"),
         '$' | '`' | '\\' => format!(r"\\\{it}"),
         _ => it.to_string(),
     };

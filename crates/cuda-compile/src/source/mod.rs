@@ -88,10 +88,7 @@ impl Source {
     /// Instantiates a kernel template that nothing in the source does, given as C++: `sum<256>`.
     /// The loaded module then gives the name to launch it by.
     pub fn with_instance(mut self, kernel: &str) -> Self {
-        let line = format!(
-            "\n\ntemplate <auto> __global__ void {INSTANCE}() {{}}\n\
-             template __global__ void {INSTANCE}<&{kernel} >();\n"
-        );
+        let line = instantiation(kernel);
         if let Some(main) = self.files.first_mut() {
             main.text.truncate(main.text.trim_end().len());
             main.code.truncate(main.code.trim_end().len());
@@ -172,7 +169,7 @@ impl Source {
         Ok(self.add(path.to_owned(), files.read(path)?))
     }
 
-    fn add(&mut self, path: PathBuf, text: String) -> String {
+    pub(crate) fn add(&mut self, path: PathBuf, text: String) -> String {
         if let Some(known) = self.files.iter().find(|file| file.path == path) {
             return known.name.clone();
         }
@@ -189,6 +186,14 @@ impl Source {
         });
         name
     }
+}
+
+/// The C++ that instantiates a kernel template, and names the instance in [`INSTANCE`].
+pub(crate) fn instantiation(kernel: &str) -> String {
+    format!(
+        "\n\ntemplate <auto> __global__ void {INSTANCE}() {{}}\n\
+             template __global__ void {INSTANCE}<&{kernel} >();\n"
+    )
 }
 
 /// Folds away `.` and `..`, so that one file has one path.

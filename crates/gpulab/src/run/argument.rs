@@ -1,4 +1,4 @@
-//! Reads `TYPE:VALUE` and `TYPE:COUNT:FILL`, and puts the buffers on a device.
+//! Reads `TYPE:VALUE`, `TYPE:COUNT:FILL` and structs of them, and puts the buffers on a device.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use exercise::random::Rng;
 use gpu_common::{Argument, Buffer, Device, Slice, text};
 
 use super::number::{self, Number};
+use super::structure::{self, Packed};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -16,12 +17,33 @@ const CHUNK: usize = 1 << 16;
 pub(super) enum Given {
     Scalar(Box<dyn Argument>),
     Buffer(Box<dyn Array>),
+    Struct(Vec<Given>),
 }
 
-impl Given {
-    pub(super) fn is_buffer(&self) -> bool {
-        matches!(self, Self::Buffer(_))
+/// Every buffer among `given`, with its position: `2` for an argument, `2.0` for its first field.
+pub(super) fn arrays(given: &[Given]) -> Vec<(String, &dyn Array)> {
+    let mut found = Vec::new();
+    for (index, given) in given.iter().enumerate() {
+        match given {
+            Given::Scalar(_) => {}
+            Given::Buffer(array) => found.push((index.to_string(), &**array)),
+            Given::Struct(fields) => {
+                let inner = arrays(fields).into_iter();
+                found.extend(inner.map(|(position, array)| (format!("{index}.{position}"), array)));
+            }
+        }
     }
+    found
+}
+
+/// The arguments' bytes. `addresses` has one for each of [`arrays`], in that order.
+pub(super) fn pack(given: &[Given], addresses: &mut dyn Iterator<Item = u64>) -> Vec<Packed> {
+    let packed = |given: &Given| match given {
+        Given::Scalar(value) => Packed::scalar(&**value),
+        Given::Buffer(_) => Packed::scalar(&addresses.next().unwrap_or(0)),
+        Given::Struct(fields) => Packed::structure(pack(fields, addresses).into_iter()),
+    };
+    given.iter().map(packed).collect()
 }
 
 /// A buffer argument, whatever its element type.
@@ -59,6 +81,11 @@ fn parse(argument: &str) -> Result<Given> {
         ("f32", "float", typed::<f32>),
         ("f64", "double", typed::<f64>),
     ];
+    if argument.starts_with('{') {
+        let fields = structure::fields(argument)?.into_iter();
+        let parsed = fields.map(|text| parse(text).with_context(|| format!("the field `{text}`")));
+        return parsed.collect::<Result<_>>().map(Given::Struct);
+    }
     let (ty, rest) = argument
         .split_once(':')
         .context("give a scalar such as i32:1000, or a buffer such as f32:1000:zeros")?;

@@ -1,14 +1,18 @@
 //! One launch of the user's kernel on one device: compile, fill, launch, and collect what happened.
 
+use std::iter;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use exercise::random::Rng;
+use gpu_common::model::{Coverage, Demand};
 use gpu_common::{
     Argument, Buffer, Device, Diagnostic, Error, Kind, LaunchProfile, Module, Shape, Source,
 };
+use inspect::Speed;
 
-use super::argument::{Array, Given, Values};
+use super::argument::{self, Array, Given, Values};
+use super::structure::Packed;
 
 /// Everything that the command line asked for.
 pub(super) struct Job {
@@ -17,8 +21,8 @@ pub(super) struct Job {
     pub(super) shape: Shape,
     pub(super) arguments: Vec<Given>,
     pub(super) seed: u32,
-    /// The buffer to read back.
-    pub(super) print: Option<usize>,
+    /// The position of the buffer to read back.
+    pub(super) print: Option<String>,
 }
 
 /// What came of running it.
@@ -32,6 +36,9 @@ pub(super) struct Outcome {
     /// The kernel's own `printf`.
     pub(super) printed: String,
     pub(super) profile: Option<LaunchProfile>,
+    /// What the launch asks of a card, if the device was a surveyor.
+    pub(super) demand: Option<Demand>,
+    pub(super) speed: Option<Speed>,
     pub(super) values: Option<Box<dyn Values>>,
     pub(super) notes: Vec<String>,
 }
@@ -64,21 +71,17 @@ impl Job {
             .parameter_names(kernel)
             .map_err(|error| self.with_template_hint(error))?;
         // An address is a 64-bit integer, so any will do to check the launch before allocating.
-        module.check_launch(kernel, self.shape, &self.launch_arguments(|_| &0_u64))?;
+        let unplaced = argument::pack(&self.arguments, &mut iter::repeat(0));
+        module.check_launch(kernel, self.shape, &borrowed(&unplaced))?;
 
         let buffers = self.buffers(device, names)?;
-        let memory_of = |index| {
-            buffers
-                .iter()
-                .find(|it| it.index == index)
-                .map(|it| &*it.memory)
-        };
-        let arguments =
-            self.launch_arguments(|index| memory_of(index).map_or(&0_u64, |memory| memory));
+        let mut addresses = buffers.iter().map(|it| it.memory.address());
+        let arguments = argument::pack(&self.arguments, &mut addresses);
         let launched = module
             .launcher()
-            .launch(kernel, self.shape, &arguments)
-            .and_then(|()| device.synchronize());
+            .launch(kernel, self.shape, &borrowed(&arguments))
+            .and_then(|()| device.take_demands(Coverage::Whole))
+            .and_then(|surveyed| device.synchronize().map(|()| surveyed));
 
         let mut outcome = Outcome {
             device: device.properties().name.clone(),
@@ -87,7 +90,10 @@ impl Job {
             ..Outcome::default()
         };
         match launched {
-            Ok(()) => self.collect(device, &buffers, &mut outcome)?,
+            Ok(mut surveyed) => {
+                outcome.demand = surveyed.demands.pop();
+                self.collect(device, &buffers, &mut outcome)?;
+            }
             Err(Error::Stopped) => outcome.findings = device.take_findings()?,
             Err(Error::Crashed(reason)) => outcome
                 .findings
@@ -98,7 +104,8 @@ impl Job {
     }
 
     pub(super) fn buffer_bytes(&self) -> u64 {
-        self.arrays()
+        argument::arrays(&self.arguments)
+            .iter()
             .fold(0, |total, (_, array)| array.bytes().saturating_add(total))
     }
 
@@ -130,67 +137,42 @@ impl Job {
         error.into()
     }
 
-    fn launch_arguments<'a>(
-        &'a self,
-        address: impl Fn(usize) -> &'a dyn Argument,
-    ) -> Vec<&'a dyn Argument> {
-        let numbered = self.arguments.iter().enumerate();
-        let argument = |(index, given): (usize, &'a Given)| match given {
-            Given::Scalar(value) => &**value,
-            Given::Buffer(_) => address(index),
-        };
-        numbered.map(argument).collect()
-    }
-
-    fn arrays(&self) -> impl Iterator<Item = (usize, &dyn Array)> {
-        self.arguments
-            .iter()
-            .enumerate()
-            .filter_map(|(index, given)| match given {
-                Given::Buffer(array) => Some((index, &**array)),
-                Given::Scalar(_) => None,
-            })
-    }
-
     fn buffers(&self, device: &Device, names: &[String]) -> Result<Vec<Placed<'_>>> {
-        let allocate = |(index, array): (usize, _)| {
-            let name = names.get(index).filter(|name| !name.is_empty()).cloned();
-            let memory = Array::allocate(
-                array,
-                device,
-                &name.unwrap_or_else(|| format!("arg{index}")),
-            )?;
-            Ok(Placed {
-                index,
+        let (mut buffers, mut seeds) = (Vec::new(), Vec::new());
+        for (position, array) in argument::arrays(&self.arguments) {
+            let (index, fields) = position.split_at(position.find('.').unwrap_or(position.len()));
+            let index: usize = index.parse()?;
+            let name = names.get(index).filter(|name| !name.is_empty());
+            let label = name.map_or_else(
+                || format!("arg{position}"),
+                |name| format!("{name}{fields}"),
+            );
+            // A field's number follows those of all the arguments.
+            seeds.push(if fields.is_empty() {
+                index
+            } else {
+                self.arguments.len() + buffers.len()
+            });
+            let memory = array.allocate(device, &label)?;
+            buffers.push(Placed {
+                position,
                 array,
                 memory,
-            })
-        };
-        let buffers = self.arrays().map(allocate).collect::<Result<Vec<_>>>()?;
-        for Placed {
-            index,
-            array,
-            memory,
-        } in &buffers
-        {
-            let rng = Rng::with_seed(u64::from(self.seed) << 32 | *index as u64).fork();
-            array
-                .fill(device, **memory, rng)
-                .with_context(|| format!("cannot fill argument {index}"))?;
+            });
+        }
+        for (buffer, number) in buffers.iter().zip(seeds) {
+            let rng = Rng::with_seed(u64::from(self.seed) << 32 | number as u64).fork();
+            let filled = buffer.array.fill(device, *buffer.memory, rng);
+            filled.with_context(|| format!("cannot fill argument {}", buffer.position))?;
         }
         Ok(buffers)
     }
 
     fn collect(&self, device: &Device, buffers: &[Placed], outcome: &mut Outcome) -> Result<()> {
-        for Placed {
-            index,
-            array,
-            memory,
-        } in buffers
-        {
-            device.judge_output(**memory)?;
-            if self.print == Some(*index) {
-                outcome.values = Some(array.read(device, **memory)?);
+        for buffer in buffers {
+            device.judge_output(*buffer.memory)?;
+            if self.print.as_ref() == Some(&buffer.position) {
+                outcome.values = Some(buffer.array.read(device, *buffer.memory)?);
             }
         }
         outcome.finished = true;
@@ -198,6 +180,10 @@ impl Job {
         outcome.profile = device.take_profiles().pop();
         Ok(())
     }
+}
+
+fn borrowed(arguments: &[Packed]) -> Vec<&dyn Argument> {
+    arguments.iter().map(|it| it as &dyn Argument).collect()
 }
 
 /// With no host code to launch it, every `static` kernel looks unused to the compiler.
@@ -217,7 +203,7 @@ fn warnings(module: &Module) -> Vec<Diagnostic> {
 
 /// A buffer argument on a device.
 struct Placed<'a> {
-    index: usize,
+    position: String,
     array: &'a dyn Array,
     memory: Buffer<u8>,
 }

@@ -3,9 +3,12 @@
 mod argument;
 mod job;
 mod number;
+mod nvcc;
 mod report;
 mod shape;
+mod speed;
 mod stdout;
+mod structure;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,12 +16,13 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Args;
 use exercise::cli::{DeviceChoice, Flags, WRONG};
+use gpu_common::model::CardProfile;
 use gpu_common::{Device, Dim3, Error, Platform, Shape, Simulation};
 
 use job::{Job, Outcome};
 
 const ARGUMENT_HELP: &str = "\
-An ARG is a scalar, TYPE:VALUE, or a buffer, TYPE:COUNT:FILL.
+An ARG is a scalar, TYPE:VALUE, a buffer, TYPE:COUNT:FILL, or a struct of those, '{ARG, ARG}'.
   TYPE  i8 u8 i16 u16 i32 u32 i64 u64 f32 f64
   FILL  zeros, ones, iota, random, uninit, or @FILE (numbers as text)
 
@@ -60,9 +64,9 @@ pub(crate) struct Command {
     #[arg(long)]
     no_checks: bool,
 
-    /// Write this buffer, counting arguments from 0, to standard output, and all else to standard error
+    /// Write this buffer, counting arguments from 0 (1.0 for a field), to standard output, and all else to standard error
     #[arg(long, value_name = "INDEX")]
-    print: Option<usize>,
+    print: Option<String>,
 
     /// The warp instructions after which the simulator gives up [default: grows with the grid]
     #[arg(long, value_name = "N", value_parser = number::count)]
@@ -74,7 +78,7 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        let job = self.job()?;
+        let mut job = self.job()?;
         let card = match self.flags.device {
             DeviceChoice::Auto => self.flags.platform().open_card().ok(),
             DeviceChoice::Gpu => Some(self.flags.platform().open_card()?),
@@ -82,9 +86,21 @@ impl Command {
         };
         let has_data = self.flags.json || self.print.is_some();
         let mut stdout = stdout::claim(has_data && card.is_some())?;
-        let outcome = match card {
-            Some(card) => self.on_card(&job, &card)?,
-            None => self.simulate(&job, self.flags.platform())?,
+        let outcome = self.launch(&job, card.as_ref());
+        let outcome = match outcome.as_ref().err().and_then(|it| it.downcast_ref()) {
+            Some(Error::Compile(errors)) if nvcc::may_help(errors, &job.source) => {
+                let described = card
+                    .as_ref()
+                    .map_or(self.flags.platform().card, |it| it.properties().card);
+                job.source = nvcc::compile(
+                    &self.file,
+                    &self.kernel,
+                    described.capability,
+                    errors.clone(),
+                )?;
+                self.launch(&job, card.as_ref())?
+            }
+            _ => outcome?,
         };
 
         let summary = report::summary(&job, &outcome);
@@ -108,11 +124,11 @@ impl Command {
 
     fn job(&self) -> Result<Job> {
         let arguments = argument::parse_all(&self.arguments)?;
-        if let Some(index) = self.print {
+        if let Some(index) = &self.print {
             ensure!(
-                arguments
-                    .get(index)
-                    .is_some_and(|argument| argument.is_buffer()),
+                argument::arrays(&arguments)
+                    .iter()
+                    .any(|(position, _)| position == index),
                 "--print {index} does not name a buffer; count the arguments after the kernel's name from 0"
             );
         }
@@ -122,8 +138,15 @@ impl Command {
             shape: Shape::new(self.grid, self.block).with_shared(self.shared),
             arguments,
             seed: self.flags.seed.unwrap_or(0),
-            print: self.print,
+            print: self.print.clone(),
         })
+    }
+
+    fn launch(&self, job: &Job, card: Option<&Device>) -> Result<Outcome> {
+        match card {
+            Some(card) => self.on_card(job, card),
+            None => self.simulate(job, self.flags.platform()),
+        }
     }
 
     /// Checks read the unoptimised code, and counters the optimised, so there are two runs.
@@ -136,7 +159,14 @@ impl Command {
         }
         let mut checked = job.run(&simulator(Simulation::CHECKED))?;
         if checked.finished {
-            let counted = job.run(&simulator(Simulation::COUNTED))?;
+            // The time model knows one kind of card. For another there are only counters.
+            let profile = CardProfile::h100();
+            let counted = job.run(&if profile.capability == platform.card.capability {
+                platform.surveyor(&profile, Simulation::COUNTED.with_budget(budget))
+            } else {
+                simulator(Simulation::COUNTED)
+            })?;
+            checked.speed = speed::estimate(job, &counted, &profile);
             if !checked.has_error() {
                 checked.findings.extend(counted.findings);
             }
@@ -174,6 +204,7 @@ impl Command {
         outcome.findings.splice(..0, simulated.findings);
         Ok(Outcome {
             profile: simulated.profile,
+            speed: simulated.speed,
             ..outcome
         })
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use gpu_common::{Diagnostic, Kind, text};
-use inspect::counters;
+use inspect::{Speed, counters};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -29,6 +29,8 @@ pub(super) fn summary(job: &Job, outcome: &Outcome) -> String {
             .iter()
             .map(|profile| counters::table(profile, &job.source)),
     );
+    let speed = outcome.speed.iter().flat_map(Speed::paragraphs);
+    paragraphs.extend(speed.map(|it| text::printable(&it)));
     paragraphs.push(closing_line(job, outcome));
     paragraphs.extend(outcome.notes.iter().map(|note| format!("Note: {note}.")));
     if outcome
@@ -91,6 +93,8 @@ struct Report<'a> {
     findings: Vec<Value>,
     counters: Value,
     lines: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "numbers")]
     values: Option<&'a dyn Values>,
 }
@@ -105,6 +109,7 @@ pub(super) fn json(job: &Job, outcome: &Outcome, to: &mut dyn Write) -> io::Resu
         lines: profile
             .map(|profile| counters::by_line(profile, &job.source))
             .unwrap_or_default(),
+        estimate: outcome.speed.as_ref().map(Speed::json),
         values: outcome.values.as_deref(),
     };
     serde_json::to_writer(&mut *to, &report)?;

@@ -1,0 +1,29 @@
+//! Estimates a launch's time from what the simulator saw of it.
+
+use exercise::{Estimate, Estimation};
+use gpu_common::model::{CardProfile, RunEstimate};
+use grader::SimulatedRun;
+use inspect::Speed;
+
+use super::job::{Job, Outcome};
+
+/// `counted` is from a surveyor for `card`.
+pub(super) fn estimate(job: &Job, counted: &Outcome, card: &CardProfile) -> Option<Speed> {
+    let (demand, profile) = (counted.demand.clone()?, counted.profile.clone()?);
+    // No kernel needs to move more than its buffers hold, nor more than its threads ask for.
+    let least_bytes = job.buffer_bytes().min(profile.total.global_bytes);
+    let estimate = Estimate {
+        run: RunEstimate::new(card, vec![demand]),
+        divisor: 1,
+        is_cut_off: false,
+        profiles: vec![profile],
+    };
+    let estimation = Estimation {
+        entries: vec![Ok(estimate)],
+        floor_ms: card.streaming_ms(least_bytes as f64),
+    };
+    Speed::of(
+        &SimulatedRun::of(estimation, card.clone()).ok()?,
+        &job.source,
+    )
+}
