@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub const STUDENT: &str = "student";
 /// The taught method, which sets the time to beat.
 pub const REFERENCE: &str = "reference";
+/// The taught method as CS149's students write it, with that course's synchronises.
+pub const TEXTBOOK: &str = "textbook";
 /// The fastest that we can make.
 pub const TUNED: &str = "tuned";
 

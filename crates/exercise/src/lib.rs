@@ -27,7 +27,7 @@ mod verdict;
 pub use case::{Case, element_count, miniature_name, sides};
 pub use check::{TimedVerdict, check_and_time};
 pub use compare::Mismatch;
-pub use entry::{Entry, REFERENCE, STUDENT, TUNED};
+pub use entry::{Entry, REFERENCE, STUDENT, TEXTBOOK, TUNED};
 pub use erased::{Exercise, Venue};
 pub use estimate::{Estimate, EstimatePlan, Estimation, NoEstimate};
 pub use info::{Info, PREBUILT};

@@ -73,7 +73,13 @@ fn a_scan_with_its_own_loop_passes() {
 fn solutions_are_found_from_the_folders_that_hold_their_file() {
     assert_eq!(
         Scan.solution_names(),
-        ["reference", "block-recursive", "every-thread", "tuned"]
+        [
+            "reference",
+            "block-recursive",
+            "every-thread",
+            "textbook",
+            "tuned"
+        ]
     );
     assert_eq!(FindRepeats.solution_names(), ["reference", "tuned"]);
 }
