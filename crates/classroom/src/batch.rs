@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use exercise::cli::command_name;
 use grader::report::{Replay, html};
-use grader::{Course, Outcome};
+use grader::{Course, Outcome, Policy};
 use rayon::prelude::*;
 
 use crate::marker::Marker;
@@ -113,18 +113,36 @@ impl Batch {
 }
 
 /// Everything besides a submission's own files that decides its marks, but for the device and the compiler.
+///
+/// Stored results carry a hash of this text, so the same settings must give the same text in every
+/// release. The first part is fixed, and a later setting is added only where a course changes it.
 fn settings(course: &Course, seed: u32) -> String {
     let problems: Vec<_> = course
         .assignments
         .iter()
         .map(|it| (it.name(), &it.cases, it.rule))
         .collect();
-    format!(
-        "{} {seed} {problems:?} {:?} {}",
-        env!("CARGO_PKG_VERSION"),
-        course.policy,
+    let Policy {
+        penalty,
+        time_limit,
+        correctness_alone,
+        strict_edges,
+        memory_limit,
+        references,
+    } = &course.policy;
+    let mut text = format!(
+        "0.1.0 {seed} {problems:?} Policy {{ penalty: {penalty:?}, time_limit: {time_limit:?}, \
+         correctness_alone: {correctness_alone} }} {}",
         course.count_estimates
-    )
+    );
+    let later = [
+        strict_edges.then(|| " strict_edges".to_owned()),
+        (*memory_limit != Policy::default().memory_limit)
+            .then(|| format!(" memory_limit {memory_limit}")),
+        (!references.is_empty()).then(|| format!(" references {references:?}")),
+    ];
+    text.extend(later.into_iter().flatten());
+    text
 }
 
 /// The page to give back to a student.

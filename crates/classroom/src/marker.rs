@@ -19,7 +19,7 @@ impl Marker {
     /// Looks for the device, and takes up the course's rules.
     pub fn new(course: Course, flags: &Flags, seed: u32) -> Result<Self> {
         let mut examiner = Examiner::new(flags.device, flags.compiler, seed)?;
-        examiner.policy = course.policy;
+        examiner.policy = course.policy.clone();
         examiner.policy.correctness_alone = !examiner.has_card() && !course.count_estimates;
         examiner.show_progress = false;
         Ok(Self { course, examiner })

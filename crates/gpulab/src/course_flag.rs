@@ -1,6 +1,6 @@
 //! The `--course` flag: finds an instructor's `course.toml`, and reads it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
@@ -22,24 +22,32 @@ pub(crate) struct CourseFlag {
 
 impl CourseFlag {
     pub(crate) fn file(&self, flags: &Flags) -> Result<Option<PathBuf>> {
-        let beside = flags.kernels_folder()?.with_file_name("course.toml");
-        Ok(self
-            .course
-            .clone()
-            .or_else(|| beside.exists().then_some(beside)))
+        let kernels = flags.kernels_folder()?;
+        Ok(self.course.clone().or_else(|| file_beside(&kernels)))
     }
 
     pub(crate) fn load(&self, flags: &Flags) -> Result<Course> {
-        let usual = Course::usual(course::all());
-        let Some(file) = self.file(flags)? else {
-            return Ok(usual);
-        };
-        let toml = text::read(&file, MAX_FILE_BYTES)
-            .with_context(|| format!("cannot read {}", file.display()))?;
-        usual
-            .changed_by(&toml)
-            .map_err(|CourseError { line, message }| {
-                anyhow!("{}:{line}: {message}", file.display())
-            })
+        read(self.file(flags)?)
     }
+}
+
+/// The course that a `kernels` folder belongs to.
+pub(crate) fn beside(kernels: &Path) -> Result<Course> {
+    read(file_beside(kernels))
+}
+
+fn file_beside(kernels: &Path) -> Option<PathBuf> {
+    Some(kernels.with_file_name("course.toml")).filter(|file| file.exists())
+}
+
+fn read(file: Option<PathBuf>) -> Result<Course> {
+    let usual = Course::usual(course::all());
+    let Some(file) = file else {
+        return Ok(usual);
+    };
+    let toml = text::read(&file, MAX_FILE_BYTES)
+        .with_context(|| format!("cannot read {}", file.display()))?;
+    usual
+        .changed_by(&toml)
+        .map_err(|CourseError { line, message }| anyhow!("{}:{line}: {message}", file.display()))
 }

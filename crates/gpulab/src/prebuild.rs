@@ -1,19 +1,21 @@
 //! `gpulab prebuild DIR`: the kernels' share of `cargo xtask handout`.
 //!
-//! The reference and the tuned solution are written compiled. The reference's `.cu` file, from which
-//! starters are derived, is written with its answers already cut out.
+//! Each solution that a grade may time is written compiled: the reference, the textbook and tuned
+//! ones, and any that `course.toml` chooses. The reference's `.cu` file, from which starters are
+//! derived, is written with its answers already cut out.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use exercise::{Exercise, PREBUILT, REFERENCE, TUNED};
+use exercise::{Exercise, PREBUILT, REFERENCE, TEXTBOOK, TUNED};
 use gpu_common::CompilerChoice;
 use rayon::prelude::*;
 
-use crate::course;
+use crate::{course, course_flag};
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -26,13 +28,14 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
+        let policy = course_flag::beside(&self.folder)?.policy;
         course::all()
             .par_iter()
-            .try_for_each(|assignment| self.prebuild(assignment.exercise))?;
+            .try_for_each(|it| self.prebuild(it.exercise, policy.reference(it.name())))?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn prebuild(&self, exercise: &dyn Exercise) -> Result<()> {
+    fn prebuild(&self, exercise: &dyn Exercise, chosen: &str) -> Result<()> {
         let write = |solution: &str, extension: &str, text: &str| {
             let file = exercise
                 .info()
@@ -41,7 +44,7 @@ impl Command {
             file.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(file, text)
         };
-        for solution in [REFERENCE, TUNED]
+        for solution in BTreeSet::from([REFERENCE, TEXTBOOK, TUNED, chosen])
             .into_iter()
             .filter(|name| exercise.has_solution(name))
         {

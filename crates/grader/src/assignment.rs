@@ -1,8 +1,9 @@
 //! What is graded, and for how many points.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use exercise::Exercise;
+use exercise::{Exercise, REFERENCE};
 
 use crate::Rule;
 
@@ -28,8 +29,8 @@ pub struct Layout {
     pub headings: [&'static str; 3],
 }
 
-/// The rules that hold for every problem.
-#[derive(Clone, Copy, Debug)]
+/// How strictly a course marks, within which limits, and against what.
+#[derive(Clone, Debug)]
 pub struct Policy {
     /// The share of a problem's points that an error outside the scored outputs takes away.
     pub penalty: f64,
@@ -37,6 +38,12 @@ pub struct Policy {
     pub time_limit: Duration,
     /// Whether, with no card, a right answer earns full marks and no time is estimated.
     pub correctness_alone: bool,
+    /// Whether a failure at length 0 or 1 alone, or with no circles, is an error and not a warning.
+    pub strict_edges: bool,
+    /// The bytes of the host's memory that the simulator's run of a scored case may take.
+    pub memory_limit: u64,
+    /// By problem, the solution that sets `T_ref`, where that is not the reference.
+    pub references: BTreeMap<&'static str, &'static str>,
 }
 
 impl Default for Policy {
@@ -45,7 +52,17 @@ impl Default for Policy {
             penalty: 0.5,
             time_limit: Duration::from_secs(120),
             correctness_alone: false,
+            strict_edges: false,
+            memory_limit: 6 << 30,
+            references: BTreeMap::new(),
         }
+    }
+}
+
+impl Policy {
+    /// The name of the solution that sets a problem's `T_ref`.
+    pub fn reference(&self, problem: &str) -> &'static str {
+        self.references.get(problem).unwrap_or(&REFERENCE)
     }
 }
 

@@ -46,6 +46,9 @@ struct File {
     penalty: Option<Spanned<f64>>,
     time_limit_s: Option<Spanned<f64>>,
     max_submission_mib: Option<Spanned<f64>>,
+    memory_limit_mib: Option<Spanned<f64>>,
+    #[serde(default)]
+    strict_edges: bool,
     #[serde(default)]
     count_estimates: bool,
     #[serde(default)]
@@ -62,6 +65,7 @@ struct Problem {
     slack: Option<Spanned<f64>>,
     cutoff: Option<Spanned<f64>>,
     round_up: Option<bool>,
+    reference: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -118,6 +122,10 @@ impl Course {
         }
         self.seed = file.seed;
         self.count_estimates = file.count_estimates;
+        self.policy.strict_edges = file.strict_edges;
+        if let Some(mib) = within("memory_limit_mib", &file.memory_limit_mib, 256.0..=1e6)? {
+            self.policy.memory_limit = (mib * f64::from(1 << 20)) as u64;
+        }
         if let Some(penalty) = within("penalty", &file.penalty, 0.0..=1.0)? {
             self.policy.penalty = penalty;
         }
@@ -143,6 +151,10 @@ impl Course {
                     problem.name.span().start,
                     format!("{} is set twice; keep one", assignment.name()),
                 ));
+            }
+            if let Some(reference) = &problem.reference {
+                let reference = checked_reference(reference, &assignment)?;
+                self.policy.references.insert(assignment.name(), reference);
             }
             chosen.push(assignment);
         }
@@ -186,6 +198,18 @@ impl Problem {
             round_up: self.round_up.unwrap_or(usual.round_up),
         })
     }
+}
+
+fn checked_reference(wanted: &Spanned<String>, assignment: &Assignment) -> Found<&'static str> {
+    let (exercise, name) = (assignment.exercise, wanted.get_ref());
+    let mut right = exercise.solution_names();
+    right.retain(|solution| !exercise.is_meant_to_fail(solution));
+    let found = right.iter().find(|known| text::same_name(known, name));
+    found.copied().ok_or_else(|| {
+        let (problem, advice) = (assignment.name(), text::suggest(name, right.clone()));
+        let message = format!("{problem} has no correct solution `{name}`; {advice}");
+        (wanted.span().start, message)
+    })
 }
 
 fn checked_cases(cases: &Spanned<Vec<Spanned<Case>>>, usual: &Assignment) -> Found<Vec<String>> {

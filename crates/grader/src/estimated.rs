@@ -1,6 +1,6 @@
 //! Estimates one scored row's times, where there is no card to time it on.
 
-use exercise::{Entry, Estimate, EstimatePlan, NoEstimate, REFERENCE, TUNED, Timing};
+use exercise::{Entry, Estimate, EstimatePlan, NoEstimate, TUNED, Timing};
 use gpu_common::Result;
 
 use crate::examination::Examination;
@@ -18,7 +18,7 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
         examination.assignment.rule.hopeless(),
     );
     let mut entries = Vec::new();
-    let reference = place_of(exercise.entry(REFERENCE)?, &mut entries);
+    let reference = place_of(examination.reference()?, &mut entries);
     let own = is_right.then(|| place_of(examination.entry.clone(), &mut entries));
     let tuned = (is_right && exercise.has_solution(TUNED)).then(|| exercise.entry(TUNED));
     let tuned = tuned

@@ -42,6 +42,12 @@ impl<'a> Examination<'a> {
         }
     }
 
+    /// The solution that sets `T_ref`.
+    pub(crate) fn reference(&self) -> Result<Entry> {
+        let name = self.examiner.policy.reference(self.assignment.name());
+        self.assignment.exercise.entry(name)
+    }
+
     pub(crate) fn check_small(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<()> {
         let miniatures = self
             .assignment

@@ -6,6 +6,7 @@
 mod assignment;
 mod check;
 mod course;
+mod cs149;
 mod estimated;
 mod examination;
 mod examiner;
@@ -22,6 +23,7 @@ pub mod worker;
 pub use assignment::{Assignment, Layout, Policy};
 pub use check::Scope;
 pub use course::{Course, CourseError};
+pub use cs149::{Total, cs149_total};
 pub use examiner::Examiner;
 pub use outcome::{Checked, Outcome, Row};
 pub use profile::{Profile, line_work, typical_case};

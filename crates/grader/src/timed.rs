@@ -1,6 +1,6 @@
 //! Times one scored row on the card, and makes sure that the times can be trusted.
 
-use exercise::{Entry, Measurement, Plan, REFERENCE, Status, TUNED, Timing, Verdict};
+use exercise::{Entry, Measurement, Plan, Status, TUNED, Timing, Verdict};
 use gpu_common::{Clock, Diagnostic, Error, Kind, Result};
 
 use crate::examination::Examination;
@@ -69,7 +69,7 @@ fn time_in_turns(
     let exercise = examination.assignment.exercise;
     let own = examination.entry.clone();
     let is_tuned = own.launch == TUNED;
-    let reference = exercise.entry(REFERENCE)?;
+    let reference = examination.reference()?;
     let tuned = (!is_tuned && exercise.has_solution(TUNED))
         .then(|| exercise.entry(TUNED))
         .transpose()?;

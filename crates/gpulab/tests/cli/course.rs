@@ -23,6 +23,21 @@ fn it_chooses_problems_cases_points_and_the_seed() {
 }
 
 #[test]
+fn any_solution_can_set_the_time_to_beat() {
+    let desk = Desk::new();
+    let row = |reference: &str| {
+        let course = format!("[[problem]]\nname = 'reduce'\ncases = [50_000]\n{reference}");
+        desk.write("course.toml", course);
+        desk.run("grade --solution divergent --seed 1 --json")
+            .json()["rows"][0]
+            .take()
+    };
+    let (usual, chosen) = (row(""), row("reference = 'Tuned'"));
+    assert_ne!(usual["ref_ms"], usual["tuned_ms"]);
+    assert_eq!(chosen["ref_ms"], usual["tuned_ms"]);
+}
+
+#[test]
 fn a_mistake_names_its_line() {
     let desk = Desk::new();
     for (course, line, cause) in [
@@ -53,6 +68,17 @@ fn a_mistake_names_its_line() {
         ),
         ("[[problem]]\nname = 'render'\nbase = 10", 3, "from 0 to 9"),
         ("seed = 1\n[[problem]\n", 2, ""),
+        ("memory_limit_mib = 1", 1, "from 256 to"),
+        (
+            "[[problem]]\nname = 'scan'\nreference = 'textbok'",
+            3,
+            "did you mean `textbook`?",
+        ),
+        (
+            "[[problem]]\nname = 'render'\nreference = 'per-circle'",
+            3,
+            "no correct solution",
+        ),
     ] {
         desk.write("course.toml", course);
         desk.run("grade")
