@@ -118,6 +118,11 @@ pub(super) fn supply_what_is_missing(log: &str, arguments: &mut Arguments) -> Re
         arguments.set("-std", "c++17");
         return Ok(true);
     }
+    // It doubles the time of a small build, so it waits until it is needed.
+    if log.contains("requires --extended-lambda") && !arguments.has_any(&["-extended-lambda"]) {
+        arguments.flag("-extended-lambda");
+        return Ok(true);
+    }
     Ok(false)
 }
 

@@ -96,7 +96,6 @@ impl Project {
         let mut arguments = Arguments::default();
         arguments.set("-O", if destination.is_simulator() { "1" } else { "2" });
         arguments.set("-Xcompiler", "-fPIE");
-        arguments.flag("-extended-lambda");
         arguments.flag("-expt-relaxed-constexpr");
         for file in &self.files {
             fs::metadata(file).map_err(|error| {
