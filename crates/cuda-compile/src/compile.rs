@@ -3,10 +3,21 @@
 use diagnostic::{Error, Result};
 
 use crate::output::Output;
-use crate::prelude::{PRELUDE_NAME, RUNTIME, STANDARD};
+use crate::prelude::{HOST_PASS_OPTION, PRELUDE_NAME, RUNTIME, STANDARD};
+use crate::source::Library;
 use crate::{
-    Clang, Compiled, Compiler, CompilerChoice, Source, Target, cache, clang, failure, nvrtc,
+    Clang, Compiled, Compiler, CompilerChoice, Headers, Nvrtc, Source, Target, cache, clang,
+    failure, nvrtc,
 };
+
+/// The capability whose own instructions, such as `wgmma`, need an architecture of their own.
+const HOPPER: u32 = 90;
+
+/// Words of PTX that not every older card has. Only the assembler holds inline PTX to a card.
+const NEWER_WORDS: [&str; 11] = [
+    "bf16", "tf32", "e4m3", "e5m2", "mma.", "stmatrix", "cp.async", "mbarrier", "redux", "elect.",
+    "cluster",
+];
 
 /// Compiles `source`, or finds the result of having done so before.
 pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Result<Compiled> {
@@ -14,60 +25,166 @@ pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Res
         return prebuilt.compiled_for(target);
     }
     let compiler = compiler.find()?;
-    let (options, prelude, parse_log): (_, _, fn(&str, &Source) -> _) = match compiler {
-        Compiler::Nvrtc(_) => (
-            nvrtc_options(source, target),
-            [STANDARD, RUNTIME].concat(),
+    let (output, parse_log): (_, fn(&str, &Source) -> _) = match compiler {
+        Compiler::Nvrtc(nvrtc) => (
+            Job {
+                compiler,
+                nvrtc,
+                source,
+            }
+            .compile(target)?,
             nvrtc::log::parse,
         ),
-        Compiler::Clang(_) => (
-            Clang::options(source, target)?,
-            Clang::prelude(),
-            clang::log::parse,
-        ),
-    };
-    let mut files: Vec<(&str, &str)> = source
-        .files
-        .iter()
-        .map(|file| (file.name.as_str(), file.code.as_str()))
-        .collect();
-    files.push((PRELUDE_NAME, &prelude));
-
-    let entry = cache::Entry::new(&compiler.to_string(), &options, &files);
-    let Output { ptx, cubin, log } = match entry.load() {
-        Some(output) => output,
-        None => {
-            let output = match compiler {
-                Compiler::Nvrtc(nvrtc) => nvrtc.compile(&files, &options)?,
-                Compiler::Clang(clang) => clang.compile(&files, &options)?,
-            };
-            if !output.succeeded() {
-                let diagnostics = parse_log(&output.log, source);
-                return Err(Error::Compile(failure::explain(diagnostics, &output.log)));
-            }
-            entry.store(&output);
-            output
+        Compiler::Clang(clang) => {
+            let options = Clang::options(source, target)?;
+            let build = |files: &[(&str, &str)]| clang.compile(files, &options);
+            (
+                cached(compiler, source, &Clang::prelude(), &options, build)?,
+                clang::log::parse,
+            )
         }
     };
+    let diagnostics = parse_log(&output.log, source);
+    if !output.succeeded() {
+        let is_clang = matches!(compiler, Compiler::Clang(_));
+        return Err(failure::explain(diagnostics, &output.log, is_clang));
+    }
+    let Output { ptx, cubin, log } = output;
     Ok(Compiled {
         ptx,
         cubin,
-        warnings: parse_log(&log, source),
+        warnings: diagnostics,
         log,
     })
 }
 
-fn nvrtc_options(source: &Source, target: Target) -> Vec<String> {
-    let specific = match target {
-        Target::Debug(capability) => format!("-arch=compute_{capability} -G"),
-        Target::Optimized(capability) => format!("-arch=compute_{capability} -lineinfo"),
-        Target::Card(capability) => format!("-arch=sm_{capability} -lineinfo --ptxas-options=-v"),
-    };
-    let common =
-        format!("-std=c++17 -default-device --no-source-include --pre-include={PRELUDE_NAME}");
-    let ours = common
-        .split(' ')
-        .chain(specific.split(' '))
-        .map(str::to_owned);
-    ours.chain(source.options.iter().cloned()).collect()
+/// What `build` makes of the source's files and the prelude, unless that is in the cache.
+fn cached(
+    compiler: &Compiler,
+    source: &Source,
+    prelude: &str,
+    options: &[String],
+    build: impl FnOnce(&[(&str, &str)]) -> Result<Output>,
+) -> Result<Output> {
+    let own = source
+        .files
+        .iter()
+        .map(|file| (file.name.as_str(), file.code.as_str()));
+    let files: Vec<_> = own.chain([(PRELUDE_NAME, prelude)]).collect();
+    let entry = cache::Entry::new(&compiler.to_string(), options, &files);
+    if let Some(output) = entry.load() {
+        return Ok(output);
+    }
+    let output = build(&files)?;
+    if output.succeeded() {
+        entry.store(&output);
+    }
+    Ok(output)
+}
+
+/// One source, and NVRTC to compile it.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    compiler: &'a Compiler,
+    nvrtc: &'a Nvrtc,
+    source: &'a Source,
+}
+
+impl Job<'_> {
+    /// The simulator takes what its card would, and says so of what only a card can take.
+    fn compile(self, target: Target) -> Result<Output> {
+        let (capability, mode) = match target {
+            Target::Debug(capability) => (capability, "-G"),
+            Target::Optimized(capability) => (capability, "-lineinfo"),
+            Target::Card(capability) => return self.for_card(capability),
+        };
+        let output = self.with_headers(&format!("-arch=compute_{capability} {mode}"))?;
+        if capability < HOPPER
+            && NEWER_WORDS.iter().any(|word| output.ptx.contains(word))
+            && !self.is_host_pass()
+        {
+            let assembled = self.for_card(capability)?;
+            return Ok(if assembled.succeeded() {
+                output
+            } else {
+                assembled
+            });
+        }
+        let tells_apart = ["SM90_ALL", "__CUDA_ARCH_SPECIFIC__"]
+            .iter()
+            .any(|name| self.source.mentions(name));
+        if output.succeeded() || capability != HOPPER || !tells_apart {
+            return Ok(output);
+        }
+        if self.is_host_pass() {
+            return self.with_headers(&format!("-arch=compute_{HOPPER}a {mode}"));
+        }
+        if self.for_card(HOPPER)?.succeeded() {
+            return Err(Error::Unsupported(
+                "this compiles only for sm_90a, which the simulator is not; that needs a card"
+                    .to_owned(),
+            ));
+        }
+        Ok(output)
+    }
+
+    fn is_host_pass(self) -> bool {
+        self.source
+            .options
+            .iter()
+            .any(|option| option == HOST_PASS_OPTION)
+    }
+
+    fn for_card(self, capability: u32) -> Result<Output> {
+        let suffix = if capability == HOPPER { "a" } else { "" };
+        self.with_headers(&format!(
+            "-arch=sm_{capability}{suffix} -lineinfo --ptxas-options=-v"
+        ))
+    }
+
+    /// Fetches NVIDIA's headers only once the compiler has missed one.
+    fn with_headers(self, specific: &str) -> Result<Output> {
+        let Some(library) = self.source.library() else {
+            return self.run(specific, None);
+        };
+        if let Some(headers) = Headers::installed(self.nvrtc) {
+            return self.run(specific, Some((headers, library)));
+        }
+        let output = self.run(specific, None)?;
+        if output.log.contains("open source file") {
+            return self.run(specific, Some((Headers::fetch()?, library)));
+        }
+        Ok(output)
+    }
+
+    fn run(self, specific: &str, headers: Option<(Headers, Library)>) -> Result<Output> {
+        let ours = format!(
+            "-std=c++17 -default-device --no-source-include --pre-include={PRELUDE_NAME} {specific}"
+        );
+        let mut options: Vec<_> = ours.split(' ').map(str::to_owned).collect();
+        options.extend(
+            headers
+                .iter()
+                .flat_map(|(headers, library)| headers.options(*library)),
+        );
+        options.extend_from_slice(&self.source.options);
+        cached(
+            self.compiler,
+            self.source,
+            &[STANDARD, RUNTIME].concat(),
+            &options,
+            |files| {
+                let replacements = headers.map_or(Vec::new(), |(headers, library)| {
+                    headers.replacements(library)
+                });
+                let more = replacements
+                    .iter()
+                    .map(|(name, text)| (name.as_str(), text.as_str()));
+                self.nvrtc.compile(
+                    &files.iter().copied().chain(more).collect::<Vec<_>>(),
+                    &options,
+                )
+            },
+        )
+    }
 }

@@ -1,16 +1,26 @@
 //! Explains a failed compilation by either compiler, above all one that wants a library we lack.
 
-use diagnostic::{Diagnostic, Kind, Place};
+use diagnostic::{Diagnostic, Error, Kind, Place};
 
-use crate::source::included_name;
+use crate::source::{Library, included_name};
 
-/// The diagnostics of a failed compilation, errors first. There is always an error among them.
-pub(crate) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str) -> Vec<Diagnostic> {
+/// Why a compilation failed: its diagnostics, errors first and always one, unless clang is at fault.
+pub(crate) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str, is_clang: bool) -> Error {
+    let places = diagnostics
+        .iter()
+        .filter(|it| it.is_error())
+        .filter_map(|error| error.places.first());
+    let mut included = places.filter_map(|place| included_name(&place.text));
+    if let Some(header) = included.find(|name| is_clang && Library::of(name).is_some()) {
+        return Error::Unsupported(format!(
+            "<{header}> is NVIDIA's, and needs NVRTC where the compiler in use is clang; use --compiler nvrtc, on Linux or Windows"
+        ));
+    }
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.push(Diagnostic::error(Kind::Compile, log.trim()));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-    explain_what_is_not_offered(diagnostics)
+    Error::Compile(explain_what_is_not_offered(diagnostics))
 }
 
 /// A library that is not there causes a flood of errors, none of which says so.
@@ -41,15 +51,12 @@ fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnost
     diagnostics
 }
 
-const NO_LIBRARIES: &str = "Thrust, CUB and the C++ containers are not offered; use your own \
-    kernels, arrays from cudaMalloc or malloc, and the block scan in block_scan.cuh";
-const NO_GROUPS: &str =
-    "cooperative groups are not offered; use __syncthreads, __syncwarp and the _sync shuffles";
+const NO_LIBRARIES: &str = "Thrust, CUB's device algorithms and the C++ containers are not offered; use \
+    your own kernels, arrays from cudaMalloc or malloc, and CUB's warp and block primitives";
 const NO_STREAMS_OR_CLOCKS: &str = "C++ streams and the system's clocks are not offered; print with printf, and time with CUDA events";
 
 /// What is not offered, with its headers and the names that it would bring into `std`.
-const MISSING: [(&str, &str, &str); 3] = [
-    (NO_GROUPS, "cooperative_groups.h", ""),
+const MISSING: [(&str, &str, &str); 2] = [
     (
         NO_LIBRARIES,
         "array bitset deque forward_list list map queue set stack string unordered_map unordered_set vector",
@@ -68,14 +75,13 @@ fn not_offered(line: &str) -> Option<&'static str> {
     let code = line.split("//").next().unwrap_or_default();
     let header = included_name(code).unwrap_or_default();
     let mut paths = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != ':');
-    let is_library = |name: &str| ["thrust", "cub"].contains(&name);
-    if header
-        .split_once('/')
-        .is_some_and(|(folder, _)| is_library(folder))
-        || paths
-            .clone()
-            .any(|path| path.contains("::") && path.split("::").any(is_library))
-    {
+    let is_library = |path: &str| {
+        let path = path.trim_start_matches(':');
+        ["thrust/", "cub/device/", "thrust::", "cub::Device"]
+            .iter()
+            .any(|start| path.starts_with(start))
+    };
+    if is_library(header) || paths.clone().any(is_library) || code.contains("namespace thrust") {
         return Some(NO_LIBRARIES);
     }
     let sentence_for = |name: &str| {
@@ -101,7 +107,7 @@ mod tests {
             ("# include <vector>", Some(NO_LIBRARIES)),
             ("  const std::vector<int>& v", Some(NO_LIBRARIES)),
             (
-                "using Scan = ::cub::BlockScan<int, 128>;",
+                "::cub::DeviceScan::InclusiveSum(space, bytes, in, out, n);",
                 Some(NO_LIBRARIES),
             ),
             (
@@ -109,6 +115,7 @@ mod tests {
                 Some(NO_STREAMS_OR_CLOCKS),
             ),
             ("int vector = cub + std::min(a, b); // std::vector", None),
+            ("cub::BlockScan<int> scan;", None),
             ("#include \"vector.cuh\"", None),
         ] {
             assert_eq!(not_offered(line), sentence, "{line}");

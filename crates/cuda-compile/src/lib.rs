@@ -24,6 +24,7 @@ pub use clang::Clang;
 pub use compile::compile;
 pub use compiler::{Compiler, CompilerChoice};
 pub use nvrtc::Nvrtc;
+pub use nvrtc::headers::Headers;
 pub use output::{Compiled, Target};
 pub use prebuild::prebuild;
 pub use source::{Files, Folder, INSTANCE, MAX_FILE_BYTES, PUBLIC_HEADERS, Source, is_source_file};

@@ -31,8 +31,8 @@ mod stopwatch;
 pub use backend::{Simulation, Surveyed};
 pub use cuda_compile::native;
 pub use cuda_compile::{
-    Compiler, CompilerChoice, Files, Folder, KernelUsage, MAX_FILE_BYTES, Nvrtc, PUBLIC_HEADERS,
-    Source, Target, cache_folder, compile, is_source_file, prebuild,
+    Compiler, CompilerChoice, Files, Folder, Headers, KernelUsage, MAX_FILE_BYTES, Nvrtc,
+    PUBLIC_HEADERS, Source, Target, cache_folder, compile, is_source_file, prebuild,
 };
 pub use cuda_runtime::{
     Argument, ArgumentKind, ByValue, Call, Dim3, Event, HostMemory, HostRun, POISON, Properties,

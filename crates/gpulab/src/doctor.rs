@@ -7,14 +7,14 @@ use clap::Args;
 use exercise::cli::{Flags, UNUSABLE};
 use gpu_common::native::Toolkit;
 use gpu_common::{
-    Compiler, Device, Nvrtc, Platform, Shape, Simulation, Source, cache_folder, text,
+    Compiler, Device, Headers, Nvrtc, Platform, Shape, Simulation, Source, cache_folder, text,
 };
 
 const PROBE: &str = "__global__ void probe(int* data) { data[threadIdx.x] += threadIdx.x; }";
 
 #[derive(Args)]
 pub(crate) struct Command {
-    /// Install the pinned compiler into the cache, even if the system has one
+    /// Install the pinned compiler and NVIDIA's headers into the cache, even if the system has one
     #[arg(long)]
     fetch: bool,
 
@@ -30,6 +30,7 @@ impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         if self.fetch {
             Nvrtc::fetch()?;
+            Headers::fetch()?;
         }
         if self.fetch_nvcc {
             Toolkit::fetch()?;

@@ -48,6 +48,10 @@ fn heading(line: &str, source: &Source) -> Option<Diagnostic> {
         return None;
     }
     if severity.contains("warning") {
+        // A line with no text is none of the author's, but one of NVIDIA's or ours.
+        if diagnostic.places.iter().any(|place| place.text.is_empty()) {
+            return None;
+        }
         diagnostic.severity = Severity::Warning;
     } else if !severity.contains("error") && !severity.contains("fatal") {
         return None;

@@ -5,6 +5,7 @@
 #![expect(unsafe_code, reason = "calls a C library")]
 
 mod fetch;
+pub(crate) mod headers;
 mod locate;
 pub(crate) mod log;
 

@@ -9,10 +9,15 @@ typedef int int32_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
+#ifdef GPULAB_LIBCUDACXX  // which declares them again, and like this
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
 typedef ptrdiff_t int64_t;
 typedef size_t uint64_t;
-typedef ptrdiff_t intptr_t;
-typedef size_t uintptr_t;
+#endif
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
 typedef ptrdiff_t ssize_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;

@@ -1,9 +1,11 @@
-//! Rewrites each `#include` to name a file that we hand to the compiler, or into an `#error`.
+//! Rewrites each `#include` to name a file that we hand to the compiler or one of NVIDIA's headers,
+//! or else into an `#error`.
 //!
 //! This does not try to tell code from comments, or to follow `#if`. It rewrites whatever might be
 //! a directive, and the compiler decides whether it counts. So a commented-out include is harmless,
 //! and no disguised one gets through to the disk.
 
+use super::libraries::Library;
 use crate::prelude::PRELUDE_NAME;
 
 /// Words that make the preprocessor open a file. `include` also covers `include_next`.
@@ -100,6 +102,7 @@ fn replacement(directive: &str, resolve: impl FnOnce(&str) -> Result<String, Str
     }
     match resolve(wanted) {
         Ok(name) => format!("include \"{name}\"{rest}"),
+        Err(_) if Library::of(wanted).is_some() => format!("include <{wanted}>{rest}"),
         Err(reason) => {
             let complaint = defuse(&format!("cannot use {wanted}: {reason}"));
             format!("error {}{rest}", complaint.replace(['\n', '*'], " "))

@@ -1,10 +1,11 @@
 //! A CUDA file together with everything that it includes.
 //!
-//! The compiler never touches the disk. It is handed these files and no others, so a build can be
-//! cached by their content, and an `#include` reaches only what its [`Files`] allow.
+//! The compiler is handed these files, and reads nothing from the disk but NVIDIA's headers. So a
+//! build can be cached by content, and an `#include` reaches only what its [`Files`] allow.
 
 mod files;
 mod includes;
+mod libraries;
 
 use std::path::{Component, Path, PathBuf};
 
@@ -16,6 +17,7 @@ use crate::prebuilt::Prebuilt;
 
 pub use files::{Files, Folder, MAX_FILE_BYTES, is_source_file};
 pub(crate) use includes::included_name;
+pub(crate) use libraries::Library;
 
 /// `kernels/include`. These are found by name, whatever is on disk.
 pub static PUBLIC_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/include");
@@ -134,6 +136,21 @@ impl Source {
         }
     }
 
+    /// The most that it may need of NVIDIA's headers. An `#include` counts even in a comment.
+    pub(crate) fn library(&self) -> Option<Library> {
+        let lines = self.files.iter().flat_map(|file| file.code.lines());
+        lines
+            .filter(|line| line.contains("include <"))
+            .filter_map(included_name)
+            .filter_map(Library::of)
+            .max()
+    }
+
+    /// Whether any of its files has this text.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        self.files.iter().any(|file| file.code.contains(text))
+    }
+
     fn starting_from(path: &Path, text: String, files: &dyn Files) -> Self {
         let mut source = Self {
             files: Vec::new(),
@@ -175,7 +192,7 @@ impl Source {
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
-        while self.files.iter().any(|file| file.name == name) {
+        while libraries::is_reserved(&name) || self.files.iter().any(|file| file.name == name) {
             name.insert(0, '_');
         }
         self.files.push(File {

@@ -132,14 +132,14 @@ fn launches_that_nothing_will_run_are_warned_of() {
 fn libraries_get_one_sentence() {
     for line in [
         "#include <thrust/scan.h>",
-        "#include <cub/cub.cuh>",
+        "#include <cub/device/device_scan.cuh>",
         "std::vector<int> v(n); v[0] = 1;",
         "thrust::sort(data, data + n);",
     ] {
         let program = with_body(&format!("{line}  // HERE"));
         assert_says(
             &program,
-            "error[compile]: Thrust, CUB and the C++ containers",
+            "error[compile]: Thrust, CUB's device algorithms and the C++ containers",
             "cudaMalloc",
         );
     }

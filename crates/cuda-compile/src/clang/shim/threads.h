@@ -73,6 +73,19 @@ GPULAB_EXCHANGES(double, 64, long)
 #undef GPULAB_EXCHANGES
 #undef GPULAB_SHUFFLE
 
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#define GPULAB_REDUCE(OP, TYPE, T)                                                             \
+    GPULAB_DEVICE T __reduce_##OP##_sync(unsigned mask, T value) {                             \
+        asm volatile("redux.sync." #OP "." TYPE " %0, %0, %1;" : "+r"(value) : "r"(mask));     \
+        return value;                                                                          \
+    }
+GPULAB_REDUCE(add, "s32", int) GPULAB_REDUCE(add, "u32", unsigned)
+GPULAB_REDUCE(min, "s32", int) GPULAB_REDUCE(min, "u32", unsigned)
+GPULAB_REDUCE(max, "s32", int) GPULAB_REDUCE(max, "u32", unsigned)
+GPULAB_REDUCE(and, "b32", unsigned) GPULAB_REDUCE(or, "b32", unsigned) GPULAB_REDUCE(xor, "b32", unsigned)
+#undef GPULAB_REDUCE
+#endif
+
 // Atomics. `R` is the letter by which inline PTX asks for a register that holds a `T`.
 
 #define GPULAB_ATOMIC(NAME, INSTRUCTION, T, R)                                          \
