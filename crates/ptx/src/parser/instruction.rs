@@ -14,7 +14,7 @@ impl<'a> Body<'a, '_> {
         let kind = match opcode {
             "ld" | "ldu" => self.load(modifiers, lexer),
             "st" => self.store(modifiers, lexer),
-            "atom" | "red" => self.atomic(opcode == "atom", modifiers, lexer),
+            "atom" | "red" => self.atomic(guard, opcode == "atom", modifiers, lexer),
             "cp" if modifiers.flag("async") => self.copy(modifiers, lexer),
             "mbarrier" => self.memory_barrier(modifiers, lexer),
             "mma" | "wmma" | "ldmatrix" | "stmatrix" | "movmatrix" => self

@@ -4,8 +4,8 @@ use super::body::Body;
 use super::lexer::Lexer;
 use super::modifiers::Modifiers;
 use crate::{
-    Atomic, AtomicOp, ConvertAddress, InstructionKind, Load, Ordering, Sample, Scope, Space, Store,
-    Type,
+    Address, Atomic, AtomicOp, ConvertAddress, InstructionKind, Load, Ordering, Predicate, Sample,
+    Scope, Space, Store, Type,
 };
 
 pub(super) const ORDERINGS: [(&str, Ordering); 6] = [
@@ -87,8 +87,10 @@ impl<'a> Body<'a, '_> {
         }))
     }
 
+    /// Each element of a vector is atomic by itself, and becomes an instruction of its own.
     pub(super) fn atomic(
         &mut self,
+        guard: Option<Predicate>,
         has_result: bool,
         modifiers: &mut Modifiers,
         lexer: &mut Lexer<'a>,
@@ -100,31 +102,51 @@ impl<'a> Body<'a, '_> {
             ordering,
             scope,
         } = Access::take(modifiers, Ordering::Relaxed)?;
-        let op = modifiers.choice(&ATOMIC_OPS).filter(|_| count == 1)?;
+        let op = modifiers.choice(&ATOMIC_OPS)?;
         modifiers.flag("noftz");
-        let mut dst = None;
+        let mut dst = Vec::new();
         if has_result {
-            dst = Some(self.destination(lexer, ty)?);
+            dst = self
+                .destinations(lexer, ty)
+                .filter(|dst| dst.len() == count)?;
             lexer.expect(',')?;
         }
-        let address = self.address(lexer, space)?;
+        let first = self.address(lexer, space)?;
         let expected = if op == AtomicOp::Cas {
             Some(self.next_source(lexer, ty)?)
         } else {
             None
         };
-        let value = self.next_source(lexer, ty)?;
+        let values = self
+            .next_sources(lexer, ty)
+            .filter(|values| values.len() == count)?;
         self.cache_policy(lexer)?;
-        Some(InstructionKind::Atomic(Atomic {
-            op,
-            ty,
-            dst,
-            address,
-            value,
-            expected,
-            ordering,
-            scope,
-        }))
+
+        let mut elements: Vec<_> = (0..)
+            .zip(values)
+            .map(|(index, value): (u32, _)| {
+                let address = Address {
+                    offset: first.offset.wrapping_add((index * ty.size()).into()),
+                    ..first
+                };
+                let dst = dst.get(index as usize).copied();
+                InstructionKind::Atomic(Atomic {
+                    op,
+                    ty,
+                    dst,
+                    address,
+                    value,
+                    expected,
+                    ordering,
+                    scope,
+                })
+            })
+            .collect();
+        let last = elements.pop();
+        elements
+            .into_iter()
+            .for_each(|element| self.emit(guard, element));
+        last
     }
 
     pub(super) fn convert_address(

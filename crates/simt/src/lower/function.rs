@@ -28,12 +28,12 @@ impl Builder<'_> {
             if let Some(&segment) = labels.targets.get(&index) {
                 self.continue_in(End::Jump, segment);
             }
-            // The compiler leaves the code that it makes up without a line: keep the one before.
+            // Code that the compiler makes up, or inlines from a library, keeps the line before.
             let place = self.places.locate(instruction.location, frame.call);
             if place != frame.call
                 || instruction
                     .location
-                    .is_none_or(|id| self.module.location(id).line != 0)
+                    .is_none_or(|id| self.places.is_users(id))
             {
                 self.place = place;
             }

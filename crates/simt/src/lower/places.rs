@@ -41,6 +41,12 @@ impl<'a> Places<'a> {
             .fold(call, |call, id| self.enter(id, call))
     }
 
+    /// Whether a location is a line of the user's own.
+    pub(super) fn is_users(&self, id: LocationId) -> bool {
+        let location = self.module.location(id);
+        location.line != 0 && matches!(self.files.get(location.file as usize), Some(Some(_)))
+    }
+
     fn enter(&mut self, id: LocationId, call: PlaceId) -> PlaceId {
         let location = self.module.location(id);
         let file = self.files.get(location.file as usize).cloned().flatten();
@@ -72,9 +78,20 @@ impl<'a> Places<'a> {
     }
 }
 
+/// Whether a file is the compiler's, ours, or one of NVIDIA's headers.
 fn is_supplied(path: &str) -> bool {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    /// How the paths of NVIDIA's headers start, inside their `include` folder.
+    const NVIDIAS: &str = "cccl/ cooperative_groups crt/ cub/ cuComplex.h cuda/ cuda_awbarrier cuda_bf16. cuda_fp \
+        cuda_pipeline curand_ device_atomic_functions. nv/ sm_ texture_ thrust/ vector_functions.";
+    let path = path.replace('\\', "/");
+    let name = path.rsplit('/').next().unwrap_or(&path);
+    let is_nvidias = |(_, inside): (_, &str)| {
+        NVIDIAS
+            .split_whitespace()
+            .any(|start| inside.starts_with(start))
+    };
     name.starts_with('<')
         || name.starts_with("__nv_")
-        || path.replace('\\', "/").contains("gpulab-std/")
+        || path.contains("gpulab-std/")
+        || path.rsplit_once("/include/").is_some_and(is_nvidias)
 }

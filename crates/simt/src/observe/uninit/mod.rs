@@ -263,6 +263,11 @@ impl Observer for JunkTracker<'_> {
         block.warps.clear();
         block.local.clear();
         block.shared = words::zeroed(self.launch.shared_bytes().into());
+        // Cooperative groups clear only the bits of their scratch that they use.
+        let reserved = self.launch.kernel.reserved_shared_bytes as usize / 4;
+        block.shared[..reserved]
+            .iter()
+            .for_each(|cell| State::DEFINED.put(cell));
     }
 
     fn follows_values(&self, block: &BlockJunk) -> bool {
