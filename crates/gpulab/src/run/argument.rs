@@ -7,6 +7,7 @@ use exercise::random::Rng;
 use gpu_common::{Argument, Buffer, Device, Slice, text};
 
 use super::number::{self, Number};
+use super::short::{Brain, Half};
 use super::structure::{self, Packed};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -69,7 +70,7 @@ pub(super) fn parse_all(arguments: &[String]) -> Result<Vec<Given>> {
 
 fn parse(argument: &str) -> Result<Given> {
     type Parser = fn(&str) -> Result<Given>;
-    const TYPES: [(&str, &str, Parser); 10] = [
+    const TYPES: [(&str, &str, Parser); 12] = [
         ("i8", "char", typed::<i8>),
         ("u8", "bool", typed::<u8>),
         ("i16", "short", typed::<i16>),
@@ -78,6 +79,8 @@ fn parse(argument: &str) -> Result<Given> {
         ("u32", "unsigned", typed::<u32>),
         ("i64", "long", typed::<i64>),
         ("u64", "size_t", typed::<u64>),
+        ("f16", "half", typed::<Half>),
+        ("bf16", "__nv_bfloat16", typed::<Brain>),
         ("f32", "float", typed::<f32>),
         ("f64", "double", typed::<f64>),
     ];

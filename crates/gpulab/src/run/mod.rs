@@ -6,6 +6,7 @@ mod number;
 mod nvcc;
 mod report;
 mod shape;
+mod short;
 mod speed;
 mod stdout;
 mod structure;
@@ -23,7 +24,7 @@ use job::{Job, Outcome};
 
 const ARGUMENT_HELP: &str = "\
 An ARG is a scalar, TYPE:VALUE, a buffer, TYPE:COUNT:FILL, or a struct of those, '{ARG, ARG}'.
-  TYPE  i8 u8 i16 u16 i32 u32 i64 u64 f32 f64
+  TYPE  i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64
   FILL  zeros, ones, iota, random, uninit, or @FILE (numbers as text)
 
 Example:

@@ -96,7 +96,11 @@ pub(super) fn bank_conflicts(kernel: &Evidence<'_>) -> Option<Advice> {
     (passes >= 1.5).then(|| Advice {
         kind: "bank-conflicts",
         message: format!("In `{}`, each access to shared memory here takes {passes:.0} passes, as lanes want different words of one bank.", kernel.name),
-        remedy: "Word w is in bank w % 32. Have neighbouring threads use neighbouring words, or pad each row of a tile by one element.",
+        remedy: if kernel.total.tensor_instructions > 0 {
+            "A matrix is loaded eight rows at a time, 16 bytes of each. Pad each row of a tile by 16 bytes, or swizzle its pieces."
+        } else {
+            "Word w is in bank w % 32. Have neighbouring threads use neighbouring words, or pad each row of a tile by one element."
+        },
         places,
         ms: ratio(kernel.total.bank_conflicts, passes_through_l1(kernel.total)) * kernel.ms(&[Term::Shared]),
     })
