@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use gpu_common::{Device, Module, Result, Shape, Simulation, Source};
 
 use crate::inputs::{THREADS, inputs};
+use crate::textures;
 use crate::tolerance::Note;
 
 /// The most columns that one kernel may report.
@@ -57,6 +58,7 @@ pub(crate) fn path(file: &str) -> PathBuf {
 /// Each kernel of `kernels/<topic>.cu` with its columns, of which the last is the scratch array.
 pub(crate) fn run(device: &Device, topic: &str, build: Build) -> Vec<(String, Vec<Column>)> {
     let module = build.load(device, &format!("kernels/{topic}.cu"));
+    let _texels = (topic == "textures").then(|| textures::provide(device, &module).unwrap());
     let run_one = |kernel: &str| {
         let columns = run_kernel(device, &module, kernel);
         let findings: Vec<_> = device

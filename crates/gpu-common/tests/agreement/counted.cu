@@ -47,3 +47,41 @@ extern "C" __global__ void wide_accesses(const float* in, float* out) {
     __syncthreads();  // The reads below cross warps.
     ((float4*)out)[2 * thread_id()] = staged[2 * rank % 256];
 }
+
+// Each warp loads 16 x 16 halves with `ldmatrix`, four times across a tile whose rows are 8 pieces
+// of 16 bytes. `place` says where a row's piece is kept.
+template <int PIECES, class Place>
+__device__ void load_matrices(const float* in, float* out, Place place) {
+    __shared__ float4 tile[32 * PIECES];
+    const unsigned rank = thread_id() % 256, lane = threadIdx.x;
+    tile[place(rank / 8, rank % 8)] = reinterpret_cast<const float4*>(in)[thread_id()];
+    __syncthreads();  // The tile is whole.
+    unsigned digest = 0;
+    for (unsigned step = 0; step < 4; step++) {
+        const unsigned address = __cvta_generic_to_shared(&tile[place(threadIdx.y % 2 * 16 + lane % 16, 2 * step + lane / 16)]);
+        unsigned a, b, c, d;
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "r"(address));
+        digest += a ^ b ^ c ^ d;
+    }
+    out[thread_id()] = digest;
+}
+
+// A matrix's eight rows lie in the same four banks.
+extern "C" __global__ void matrices_unpadded(const float* in, float* out) {
+    load_matrices<8>(in, out, [](unsigned row, unsigned piece) { return 8 * row + piece; });
+}
+
+// Two pieces of padding spread them over half of the banks.
+extern "C" __global__ void matrices_padded_evenly(const float* in, float* out) {
+    load_matrices<10>(in, out, [](unsigned row, unsigned piece) { return 10 * row + piece; });
+}
+
+// One piece spreads them over all.
+extern "C" __global__ void matrices_padded(const float* in, float* out) {
+    load_matrices<9>(in, out, [](unsigned row, unsigned piece) { return 9 * row + piece; });
+}
+
+// So does a swizzle, which takes no room.
+extern "C" __global__ void matrices_swizzled(const float* in, float* out) {
+    load_matrices<8>(in, out, [](unsigned row, unsigned piece) { return 8 * row + (piece ^ row % 8); });
+}

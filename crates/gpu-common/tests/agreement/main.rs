@@ -4,6 +4,7 @@ mod corpus;
 mod fixture;
 mod inputs;
 mod record;
+mod textures;
 mod tolerance;
 
 use std::fs;
@@ -13,8 +14,9 @@ use fixture::Fixture;
 use gpu_common::{Device, Simulation};
 
 /// The files of `kernels/`.
-const TOPICS: [&str; 9] = [
+const TOPICS: [&str; 15] = [
     "integer", "bits", "float", "convert", "maths", "memory", "warp", "atomics", "control",
+    "narrow", "mma", "wmma", "copies", "groups", "textures",
 ];
 
 #[test]

@@ -6,6 +6,7 @@ mod counters;
 mod fixture;
 mod host;
 mod limits;
+mod modern;
 
 use std::path::Path;
 
@@ -45,6 +46,16 @@ fn hangs_and_assertions() {
 #[test]
 fn tutorial_kernels() {
     check_file("tutorial.cu");
+}
+
+#[test]
+fn asynchronous_copies() {
+    check_file("copies.cu");
+}
+
+#[test]
+fn tensor_cores() {
+    check_file("tensors.cu");
 }
 
 #[test]
