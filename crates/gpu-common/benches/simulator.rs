@@ -1,11 +1,12 @@
-//! The simulator's speed on the reference renderer. An "element" in the report is a warp instruction.
+//! The simulator's speed on the reference renderer, and on a product with and without tensor cores.
+//! An "element" in the report is a warp instruction.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use gpu_common::CompilerChoice::Auto;
-use gpu_common::{Source, Target, compile};
+use gpu_common::{Device, Simulation, Source, Target, compile};
 use simt::{Checks, Machine, Options, Shape};
 
 const RENDERER: &str = "../../kernels/render/solutions/reference/render.cu";
@@ -77,5 +78,26 @@ fn render(module: &Arc<ptx::Module>, options: Options) -> u64 {
     machine.instructions()
 }
 
-criterion_group!(benches, renderer);
+fn products(criterion: &mut Criterion) {
+    const SIDE: u32 = 512;
+    const ONE_AS_A_HALF: u16 = 0x3C00;
+    let source = Source::open(Path::new("benches/products.cu")).unwrap();
+    let mut group = criterion.benchmark_group("512-cubed product, checked");
+    group.sample_size(10);
+    for (kernel, rows) in [("plain_tiles", 32), ("tensor_cores", 4)] {
+        let multiply = || {
+            let device = Device::simulator(Simulation::CHECKED);
+            let ones = vec![ONE_AS_A_HALF; (SIDE * SIDE) as usize];
+            let [a, b] = ["a", "b"].map(|label| device.upload(label, &ones).unwrap());
+            let (module, c) = (device.load(&source).unwrap(), device.buffer::<f32>("c", ones.len()).unwrap());
+            let shape = gpu_common::Shape::new((SIDE / 32, SIDE / 32), (32, rows));
+            module.launcher().launch(kernel, shape, &[&*a, &*b, &*c, &SIDE]).unwrap();
+            assert!(device.read_output(*c).unwrap().iter().all(|&sum| sum == SIDE as f32));
+            assert_eq!(device.take_findings().unwrap(), []);
+        };
+        group.bench_function(kernel, |bencher| bencher.iter(multiply));
+    }
+}
+
+criterion_group!(benches, renderer, products);
 criterion_main!(benches);
