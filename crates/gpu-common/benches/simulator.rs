@@ -89,10 +89,22 @@ fn products(criterion: &mut Criterion) {
             let device = Device::simulator(Simulation::CHECKED);
             let ones = vec![ONE_AS_A_HALF; (SIDE * SIDE) as usize];
             let [a, b] = ["a", "b"].map(|label| device.upload(label, &ones).unwrap());
-            let (module, c) = (device.load(&source).unwrap(), device.buffer::<f32>("c", ones.len()).unwrap());
+            let (module, c) = (
+                device.load(&source).unwrap(),
+                device.buffer::<f32>("c", ones.len()).unwrap(),
+            );
             let shape = gpu_common::Shape::new((SIDE / 32, SIDE / 32), (32, rows));
-            module.launcher().launch(kernel, shape, &[&*a, &*b, &*c, &SIDE]).unwrap();
-            assert!(device.read_output(*c).unwrap().iter().all(|&sum| sum == SIDE as f32));
+            module
+                .launcher()
+                .launch(kernel, shape, &[&*a, &*b, &*c, &SIDE])
+                .unwrap();
+            assert!(
+                device
+                    .read_output(*c)
+                    .unwrap()
+                    .iter()
+                    .all(|&sum| sum == SIDE as f32)
+            );
             assert_eq!(device.take_findings().unwrap(), []);
         };
         group.bench_function(kernel, |bencher| bencher.iter(multiply));

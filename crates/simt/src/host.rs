@@ -218,6 +218,7 @@ impl HostThread {
     fn launch(&self) -> Launch<'_> {
         Launch {
             kernel: &self.kernel,
+            card: crate::Card::default(),
             shape: ONE_THREAD,
             arguments: &self.arguments,
             memory: &self.memory,

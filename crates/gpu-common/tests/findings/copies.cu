@@ -106,6 +106,44 @@ __global__ void bulk_behind_a_plain_barrier(const int* in, int* out) {
     out[threadIdx.x] = tile[threadIdx.x];  //~ error[race] has not been awaited
 }
 
+//@ launch bulk_awaited_by_one<<<1, 64>>>(in=iota:200, out=uninit:64)
+__global__ void bulk_awaited_by_one(const int* in, int* out) {
+    __shared__ __align__(16) int tile[200];
+    __shared__ long long barrier;
+    start(&barrier);
+    if (threadIdx.x == 0) BULK_COPY(tile, in, 800, &barrier);
+    __syncthreads();
+    if (threadIdx.x == 0) await_first_phase(&barrier);
+    out[threadIdx.x] = tile[threadIdx.x];  //~ error[race] only another thread has awaited
+}
+
+__device__ void write_back(int* tile, int* out) {
+    tile[threadIdx.x] = threadIdx.x;
+    asm volatile("fence.proxy.async;" : : : "memory");
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256; cp.async.bulk.commit_group;"
+                 : : "l"(out), "r"(shared(tile)) : "memory");
+}
+
+//@ launch source_reused_after_the_wait<<<1, 64>>>(out=uninit:64)
+//@ gives out: 0 1 2
+__global__ void source_reused_after_the_wait(int* out) {
+    __shared__ __align__(16) int tile[64];
+    write_back(tile, out);
+    if (threadIdx.x == 0) asm volatile("cp.async.bulk.wait_group.read 0;" : : : "memory");
+    __syncthreads();
+    tile[threadIdx.x] = 0;
+}
+
+//@ launch source_reused_too_soon<<<1, 64>>>(out=uninit:64)
+__global__ void source_reused_too_soon(int* out) {
+    __shared__ __align__(16) int tile[64];
+    write_back(tile, out);
+    __syncthreads();
+    tile[threadIdx.x] = 0;  //~ error[race] an asynchronous copy out of it
+}
+
 //@ launch bulk_of_a_ragged_size<<<1, 32>>>(in=iota:200)
 __global__ void bulk_of_a_ragged_size(const int* in) {
     __shared__ __align__(16) int tile[200];

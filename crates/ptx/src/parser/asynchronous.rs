@@ -5,8 +5,8 @@ use super::lexer::Lexer;
 use super::memory::{ORDERINGS, SCOPES, is_cache_hint};
 use super::modifiers::Modifiers;
 use crate::{
-    Address, ArrivalKind, Arrive, Asynchronous, InstructionKind, Opcode, Operand, Ordering, Space,
-    Type,
+    Address, ArrivalKind, Arrive, Asynchronous, Grouping, InstructionKind, Opcode, Operand,
+    Ordering, Space, Type,
 };
 
 const NONE: Operand = Operand::Immediate(0);
@@ -18,15 +18,25 @@ impl<'a> Body<'a, '_> {
         modifiers: &mut Modifiers,
         lexer: &mut Lexer<'a>,
     ) -> Option<InstructionKind> {
-        if modifiers.flag("bulk") {
-            return self.bulk_copy(modifiers, lexer);
-        }
+        let is_bulk = modifiers.flag("bulk");
+        let group = |commits, leaves| {
+            Asynchronous::Group(Grouping {
+                is_bulk,
+                commits,
+                leaves,
+            })
+        };
         let instruction = if modifiers.flag("commit_group") {
-            Asynchronous::Commit
+            group(true, None)
         } else if modifiers.flag("wait_group") {
-            Asynchronous::Await(Some(lexer.integer()?))
+            modifiers.flag("read");
+            group(false, Some(lexer.integer()?))
         } else if modifiers.flag("wait_all") {
-            Asynchronous::Await(None)
+            group(true, Some(0))
+        } else if modifiers.flag("prefetch") {
+            return self.hint("cp", modifiers, lexer);
+        } else if is_bulk {
+            self.bulk_copy(modifiers, lexer)?
         } else if modifiers.flag("mbarrier") {
             modifiers.ignore(|word| matches!(word, "arrive" | "b64"));
             let barrier = self.address(lexer, modifiers.space().unwrap_or(Space::Generic))?;
@@ -74,18 +84,11 @@ impl<'a> Body<'a, '_> {
         })
     }
 
-    /// A copy out of shared memory is over once it is issued, so its groups need no waiting for.
     fn bulk_copy(
         &mut self,
         modifiers: &mut Modifiers,
         lexer: &mut Lexer<'a>,
-    ) -> Option<InstructionKind> {
-        if ["prefetch", "commit_group", "wait_group"]
-            .iter()
-            .any(|word| modifiers.flag(word))
-        {
-            return self.hint("cp", modifiers, lexer);
-        }
+    ) -> Option<Asynchronous> {
         modifiers.ignore(|word| is_cache_hint(word) || word == "bulk_group");
         let to = self.address(lexer, modifiers.space()?)?;
         let from = self.next_address(lexer, modifiers.space()?)?;
@@ -95,14 +98,12 @@ impl<'a> Body<'a, '_> {
             barrier = Some(self.next_address(lexer, Space::Shared)?);
         }
         self.cache_policy(lexer)?;
-        Some(InstructionKind::Asynchronous(Box::new(
-            Asynchronous::BulkCopy {
-                to,
-                from,
-                size,
-                barrier,
-            },
-        )))
+        Some(Asynchronous::BulkCopy {
+            to,
+            from,
+            size,
+            barrier,
+        })
     }
 
     pub(super) fn memory_barrier(

@@ -27,11 +27,8 @@ pub enum Asynchronous {
         /// The barrier that is told when they have arrived.
         barrier: Option<Address>,
     },
-    /// `cp.async.commit_group`: makes a group of the thread's copies since the last one.
-    Commit,
-    /// `cp.async.wait_group`: waits for all but this many of the newest groups. With no number,
-    /// `cp.async.wait_all`: waits for every copy.
-    Await(Option<u32>),
+    /// `commit_group`, `wait_group`, `wait_all`.
+    Group(Grouping),
     /// `mbarrier.init`.
     InitBarrier {
         /// The barrier.
@@ -57,6 +54,17 @@ pub enum Asynchronous {
         /// What an arrival returned.
         state: Operand,
     },
+}
+
+/// What a thread does to its groups of copies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grouping {
+    /// Whether they are the bulk copies out of shared memory, which are grouped apart.
+    pub is_bulk: bool,
+    /// Whether it first makes a group of its copies since the last one.
+    pub commits: bool,
+    /// If it then waits: how many of the newest groups it leaves in flight.
+    pub leaves: Option<u32>,
 }
 
 /// `mbarrier.arrive` and its kin.

@@ -9,10 +9,6 @@ use crate::kernel::{Input, OpKind, TRUE};
 use crate::registers::{ALL_LANES, LANES, Registers};
 use crate::shape::coordinates;
 
-/// What `%nsmid` and `%nwarpid` say: the figures of an H100.
-const MULTIPROCESSORS: u32 = 132;
-const WARPS_PER_MULTIPROCESSOR: u32 = 64;
-
 /// The registers of the `warp`th warp of any block.
 pub(super) fn registers(launch: &Launch, warp: usize) -> Registers {
     let layout = &launch.kernel.registers;
@@ -89,9 +85,9 @@ fn special(launch: &Launch, register: Special, block: u32, thread: u32) -> u32 {
         Special::Nctaid(axis) => shape.grid[usize::from(axis)],
         Special::LaneId => lane,
         Special::WarpId => thread / LANES as u32,
-        Special::NWarpId => WARPS_PER_MULTIPROCESSOR,
-        Special::SmId => block % MULTIPROCESSORS,
-        Special::NSmId => MULTIPROCESSORS,
+        Special::NWarpId => launch.card.sm.max_warps,
+        Special::SmId => block % launch.card.multiprocessors,
+        Special::NSmId => launch.card.multiprocessors,
         Special::LaneMaskEq => 1 << lane,
         Special::LaneMaskLt => below,
         Special::LaneMaskLe => below | 1 << lane,

@@ -27,11 +27,12 @@ use crate::finding::Findings;
 use crate::kernel::{Kernel, PlaceId};
 use crate::memory::{Buffer, Memory};
 use crate::observe::Observer;
-use crate::{Shape, Texture};
+use crate::{Card, Shape, Texture};
 
 /// All that stays the same while a grid runs.
 pub(crate) struct Launch<'a> {
     pub(crate) kernel: &'a Kernel,
+    pub(crate) card: Card,
     pub(crate) shape: Shape,
     pub(crate) arguments: &'a Buffer,
     pub(crate) memory: &'a Memory,

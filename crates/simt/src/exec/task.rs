@@ -30,11 +30,11 @@ impl<O: Observer> Running<'_, '_, O> {
             }
             TaskKind::Copy => self.copy(task, mask),
             TaskKind::BulkCopy => lanes(mask).for_each(|lane| self.bulk_copy(task, place, lane)),
-            TaskKind::Commit | TaskKind::Await(_) => {
+            TaskKind::Group(grouping) => {
                 self.executor.observer.group_copies(
                     &mut self.block.watched,
                     self.warp.lanes(mask),
-                    &task.kind,
+                    *grouping,
                 );
             }
             TaskKind::Sample { is_fetch } => self.sample(task, *is_fetch, place, mask),

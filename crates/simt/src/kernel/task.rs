@@ -1,5 +1,7 @@
 //! The operations that a warp hands to the tensor cores, the copy engine or the texture unit.
 
+use ptx::Grouping;
+
 use crate::registers::Slot;
 use crate::tensor::{Product, Rearrangement};
 
@@ -24,9 +26,7 @@ pub(crate) enum TaskKind {
     Copy,
     /// The same, without the last site.
     BulkCopy,
-    Commit,
-    /// For all but this many groups, or else for every copy.
-    Await(Option<u32>),
+    Group(Grouping),
     /// Its sources are the halves of the object, then the coordinates. Its sites are loads of 1, 2,
     /// 4, 8 and 16 bytes.
     Sample {

@@ -52,8 +52,7 @@ impl Builder<'_> {
                     self.lower_arrival(frame, &arrival)?;
                 }
             }
-            Asynchronous::Commit => self.push_task(Task::bare(TaskKind::Commit)),
-            Asynchronous::Await(groups) => self.push_task(Task::bare(TaskKind::Await(groups))),
+            Asynchronous::Group(grouping) => self.push_task(Task::bare(TaskKind::Group(grouping))),
             Asynchronous::InitBarrier { barrier, count } => {
                 let (state, sources) = (
                     self.register(Class::Wide),

@@ -131,6 +131,7 @@ impl Machine {
         let (mut outcome, value) = loop {
             let launch = Launch {
                 kernel: &kernel,
+                card: self.options.card,
                 shape,
                 arguments: &arguments,
                 memory: &self.memory,

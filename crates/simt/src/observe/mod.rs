@@ -9,9 +9,9 @@ pub(crate) mod uninit;
 
 use std::ops::Range;
 
-use ptx::Scope;
+use ptx::{Grouping, Scope};
 
-use crate::kernel::{Collective, MemoryOp, Op, SegmentId, Site, Subroutine, TaskKind, Variable};
+use crate::kernel::{Collective, MemoryOp, Op, SegmentId, Site, Subroutine, Variable};
 use crate::memory::{Buffer, Name};
 use crate::registers::{LANES, Mask, Registers, Row, Slot, lanes};
 use crate::shape::WarpId;
@@ -64,7 +64,7 @@ pub(crate) trait Observer {
     fn converge(&mut self, _: &mut Self::Block, _: Lanes) {}
 
     /// Lanes have committed their asynchronous copies, or have awaited them.
-    fn group_copies(&mut self, _: &mut Self::Block, _: Lanes, _: &TaskKind) {}
+    fn group_copies(&mut self, _: &mut Self::Block, _: Lanes, _: Grouping) {}
 
     /// A task has worked out the rows `to` from the rows `from`.
     fn derive(&mut self, _: &mut Self::Block, _: Lanes, _from: &[Slot], _to: &[Slot]) {}
@@ -210,7 +210,7 @@ macro_rules! forward_events {
             fence(lanes: Lanes, scope: Scope)
             meet(meeting: &Meeting)
             converge(lanes: Lanes)
-            group_copies(lanes: Lanes, kind: &TaskKind)
+            group_copies(lanes: Lanes, grouping: Grouping)
             derive(lanes: Lanes, from: &[Slot], to: &[Slot])
             barrier(block: u32)
             restore(lanes: Lanes, subroutine: &Subroutine)

@@ -36,6 +36,14 @@ pub(super) fn pipe_of(
             from,
             integral: false,
         } if from == ty => Pipe::Common,
+        // A narrow float is widened by an addition or a shift, and made by one instruction for a pair.
+        Cvt {
+            from: Type::F16 | Type::BF16,
+            ..
+        } if ty == Type::F32 => Pipe::Common,
+        Cvt {
+            from: Type::F32, ..
+        } if ty.is_float() && !matches!(ty, Type::F32 | Type::F64) => Pipe::Logic,
         // These two become a sign on the operand.
         Neg | Abs if ty.is_float() => Pipe::None,
         Div | Rem if !ty.is_float() => Pipe::IntegerDivide,

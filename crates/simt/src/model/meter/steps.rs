@@ -1,6 +1,6 @@
 //! What a segment of PTX costs once it has been assembled, worked out before it runs.
 
-use ptx::Type;
+use ptx::{Grouping, Type};
 
 use super::super::demand::{Count, Work};
 use super::super::{CardProfile, Cost, Instructions};
@@ -228,9 +228,11 @@ impl Writer<'_> {
                 self.busy.shared_ns += self.costs.shared.busy_ns;
                 self.step(&sources, &copied, Latency::OfAccess(task.sites[1]));
             }
+            TaskKind::Group(Grouping {
+                leaves: Some(0), ..
+            }) => self.step(&copied, &[], Latency::Fixed(0.0)),
             // A wait that leaves later groups in flight is taken to find its own already there.
-            TaskKind::Commit | TaskKind::Await(Some(1..)) => {}
-            TaskKind::Await(_) => self.step(&copied, &[], Latency::Fixed(0.0)),
+            TaskKind::Group(_) => {}
             TaskKind::Sample { .. } => {
                 self.busy.shared_ns += self.costs.shared.busy_ns;
                 for &site in &task.sites {
