@@ -66,9 +66,11 @@ pub struct Instructions {
 impl Instructions {
     /// The tensor cores' cost. Where it was not measured, it is to a multiply-add's as on an H100.
     pub(super) fn tensor_or_typical(&self) -> Cost {
+        /// Both of an H100's times are about this many times its multiply-add's.
+        const RATIO: f64 = 6.25;
         self.tensor.unwrap_or(Cost {
-            busy_ns: 6.0 * self.float.busy_ns,
-            latency_ns: 8.0 * self.float.latency_ns,
+            busy_ns: RATIO * self.float.busy_ns,
+            latency_ns: RATIO * self.float.latency_ns,
         })
     }
 }
@@ -230,6 +232,24 @@ mod tests {
     fn a_profile_survives_being_written() {
         let profile = CardProfile::h100();
         assert_eq!(CardProfile::from_json(&profile.to_json()), Ok(profile));
+    }
+
+    #[test]
+    fn a_profile_without_the_tensor_cores_gets_a_likely_figure() {
+        let mut profile = CardProfile::h100();
+        let measured = profile.instructions.tensor.take().unwrap();
+        let text = profile.to_json();
+        assert!(!text.contains("tensor"));
+        let guess = CardProfile::from_json(&text)
+            .unwrap()
+            .instructions
+            .tensor_or_typical();
+        for ratio in [
+            guess.busy_ns / measured.busy_ns,
+            guess.latency_ns / measured.latency_ns,
+        ] {
+            assert!((ratio - 1.0).abs() < 0.02, "{ratio}");
+        }
     }
 
     #[test]

@@ -3,6 +3,8 @@
 mod layout;
 mod product;
 mod rearrangement;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use layout::Layout;
 pub(crate) use product::Product;
