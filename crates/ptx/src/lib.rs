@@ -21,3 +21,4 @@ pub use program::matrix::*;
 pub use program::module::*;
 pub use program::operand::*;
 pub use program::ordering::*;
+pub use program::shape::*;

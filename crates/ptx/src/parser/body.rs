@@ -77,6 +77,9 @@ impl<'a, 'm> Body<'a, 'm> {
                 self.scopes.open(self.param_frame.top);
                 self.labels.open_scope();
             } else if lexer.eat('}') {
+                if self.scopes.depth() == 1 {
+                    self.builder.homes.registers.insert(self.id, self.scopes.named_registers());
+                }
                 self.param_frame.top = self.scopes.close();
                 self.labels.close_scope();
             } else if self.statement(lexer).is_none() {
@@ -171,8 +174,7 @@ impl<'a, 'm> Body<'a, 'm> {
                 Space::Local => {
                     let offset = self.local_frame.place(&declaration)?.offset;
                     self.builder
-                        .homes
-                        .insert(declaration.name, Home::LocalFrame(self.id, offset));
+                        .homes.variables.insert(declaration.name, Home::LocalFrame(self.id, offset));
                     Binding::Local(offset)
                 }
                 _ => {

@@ -7,17 +7,25 @@ use super::initialiser;
 use super::lexer::Lexer;
 use super::locations::Locations;
 use super::sections::Sections;
-use crate::{FunctionId, Module, Space, Symbol, Variable, VariableId};
+use crate::{FunctionId, Module, Reg, Space, Symbol, Variable, VariableId};
 
 /// A module so far, with the names that its later statements may use.
 #[derive(Default)]
 pub(super) struct ModuleBuilder<'a> {
     pub(super) module: Module,
     pub(super) symbols: HashMap<&'a str, Symbol>,
-    /// Where each variable is, those inside functions included, for the debug information.
-    pub(super) homes: HashMap<&'a str, Home>,
+    
+    pub(super) homes: Homes<'a>,
     pub(super) locations: Locations,
     pub(super) sections: Sections<'a>,
+}
+
+/// What the names in the debug information stand for.
+#[derive(Default)]
+pub(super) struct Homes<'a> {
+    /// Those inside functions included.
+    pub(super) variables: HashMap<&'a str, Home>,
+    pub(super) registers: HashMap<FunctionId, HashMap<&'a str, Reg>>,
 }
 
 /// Where a declared variable lives.
@@ -80,7 +88,7 @@ impl<'a> ModuleBuilder<'a> {
             Some(declared) => *declared = variable,
             None => self.module.variables.push(variable),
         }
-        self.homes.insert(declaration.name, Home::Module(id));
+        self.homes.variables.insert(declaration.name, Home::Module(id));
         Some(())
     }
 }

@@ -83,7 +83,8 @@ impl<'a> ModuleBuilder<'a> {
 
     fn target(&mut self, lexer: &mut Lexer<'a>) -> Option<()> {
         let names = lexer.list(Lexer::name)?;
-        let number = names.iter().find_map(|name| name.strip_prefix("sm_"))?;
+        self.module.is_debug = names.contains(&"debug");
+ let number = names.iter().find_map(|name| name.strip_prefix("sm_"))?;
         self.module.target = number.trim_end_matches(char::is_alphabetic).parse().ok()?;
         Some(())
     }

@@ -48,6 +48,16 @@ impl<'a> Scopes<'a> {
         self.open.pop().map_or(0, |scope| scope.param_top)
     }
 
+    /// The registers of the open scopes that have been used.
+    pub(super) fn named_registers(&self) -> HashMap<&'a str, Reg> {
+        let bindings = self.open.iter().flat_map(|scope| &scope.bindings);
+        let registers = bindings.filter_map(|(&name, binding)| match binding {
+            Binding::Register(register) => Some((name, *register)),
+            _ => None,
+        });
+        registers.collect()
+    }
+
     pub(super) fn bind(&mut self, name: &'a str, binding: Binding) {
         if let Some(scope) = self.open.last_mut() {
             scope.bindings.insert(name, binding);

@@ -1,4 +1,4 @@
-//! Assembles the two DWARF sections that describe variables back into bytes.
+//! Assembles the DWARF sections that describe variables back into bytes.
 
 use super::lexer::{Lexer, Token};
 use super::modifiers::type_named;
@@ -7,17 +7,19 @@ use super::modifiers::type_named;
 pub(super) struct Sections<'a> {
     pub(super) info: Vec<u8>,
     pub(super) abbreviations: Vec<u8>,
+    pub(super) locations: Vec<u8>,
     /// Nothing has an address yet, so a symbol stands in the bytes as its index here, plus one.
     symbols: Vec<&'a str>,
 }
 
 impl<'a> Sections<'a> {
-    /// Reads what follows `.section`, if it is one of the two.
+    /// Reads what follows `.section`, if it is one of these.
     pub(super) fn section(&mut self, lexer: &mut Lexer<'a>) -> Option<()> {
         match lexer.dotted()? {
             "debug_info" => self.info = self.contents(lexer)?,
             "debug_abbrev" => self.abbreviations = self.contents(lexer)?,
-            _ => return None,
+            "debug_loc" => self.locations = self.contents(lexer)?,
+_ => return None,
         }
         Some(())
     }

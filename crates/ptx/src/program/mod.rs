@@ -9,4 +9,5 @@ pub(crate) mod module;
 mod names;
 pub(crate) mod operand;
 pub(crate) mod ordering;
+pub(crate) mod shape;
 mod signature;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::names;
-use crate::{AtomicOp, Operand, Ordering, Scope, Special};
+use crate::{AtomicOp, Operand, Ordering, Reg, Scope, Shape, Special};
 use crate::{
     FunctionId, Instruction, InstructionKind, LocationId, Param, Space, Symbol, Type, VariableId,
 };
@@ -13,6 +13,8 @@ use crate::{
 pub struct Module {
     /// The architecture in `.target`: 75 for `sm_75`.
     pub target: u32,
+    /// Whether `.target` says `debug`, as it does under `-G`.
+    pub is_debug: bool,
     /// Kernels and device functions, with those that are only declared, such as `vprintf`.
     pub functions: Vec<Function>,
     /// Every global, constant and shared variable, wherever it was declared.
@@ -131,7 +133,9 @@ pub struct Function {
     pub local_frame_size: u32,
     /// The source's variables in the local frame, by rising offset. Only `-G` names them.
     pub locals: Vec<LocalVariable>,
-    /// The type of each [`Reg`](crate::Reg) that the body uses.
+    /// The source's variables that registers hold. One variable may have several. Only `-G` says.
+    pub register_names: Vec<(Reg, String)>,
+    /// The type of each [`Reg`] that the body uses.
     pub registers: Vec<Type>,
     /// The instructions. A defined function's last one is always an unguarded `Return`.
     pub body: Vec<Instruction>,
@@ -184,8 +188,8 @@ pub struct Variable {
     pub init: Vec<u8>,
     /// The addresses to write over `init` once they are known. Each lies inside `init`.
     pub relocations: Vec<Relocation>,
-    /// How the source divides it into elements. Only `-G` says, and NVRTC is silent on the
-    /// `__shared__` variables that are declared inside a function.
+    /// How the source divides it into elements. Only `-G` says. For a `__shared__` variable inside
+    /// a function, NVRTC needs a [`SHAPE_WITNESS`](crate::SHAPE_WITNESS).
     pub shape: Option<Shape>,
 }
 
@@ -224,15 +228,6 @@ pub struct LocalVariable {
     pub size: u32,
     /// How it divides into elements.
     pub shape: Shape,
-}
-
-/// The layout of a variable: `float tile[16][17]` has elements of 4 bytes and extents `[16, 17]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shape {
-    /// The size of one element in bytes, or of the whole if it is no array. Never 0.
-    pub element_size: u32,
-    /// The length of each dimension, outermost first: none if it is no array, 0 where unknown.
-    pub extents: Vec<u64>,
 }
 
 /// A place in the source.
