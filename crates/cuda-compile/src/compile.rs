@@ -98,7 +98,11 @@ impl Job<'_> {
             Target::Optimized(capability) => (capability, "-lineinfo"),
             Target::Card(capability) => return self.for_card(capability),
         };
-        let output = self.with_headers(&format!("-arch=compute_{capability} {mode}"))?;
+        let specific = format!("-arch=compute_{capability} {mode}");
+        let output = match self.with_witnesses(target, &specific)? {
+            Some(output) => output,
+            None => self.with_headers(&specific)?,
+        };
         if capability < HOPPER
             && NEWER_WORDS.iter().any(|word| output.ptx.contains(word))
             && !self.is_host_pass()
@@ -126,6 +130,20 @@ impl Job<'_> {
             ));
         }
         Ok(output)
+    }
+
+    /// Code for the checks says what shape its shared variables have, unless asking for that fails.
+    fn with_witnesses(self, target: Target, specific: &str) -> Result<Option<Output>> {
+        let is_checked = matches!(target, Target::Debug(_)) && !self.is_host_pass();
+        let Some(source) = is_checked.then(|| self.source.with_witnesses()).flatten() else {
+            return Ok(None);
+        };
+        let output = Job {
+            source: &source,
+            ..self
+        }
+        .with_headers(specific)?;
+        Ok(output.succeeded().then_some(output))
     }
 
     fn is_host_pass(self) -> bool {

@@ -56,22 +56,18 @@ impl Report {
     pub(crate) fn take_findings(&mut self) -> Vec<Finding> {
         self.junk.report(&mut self.findings);
         let mut findings = std::mem::take(&mut self.findings).into_sorted();
-        // A read that lost a race finds nothing written yet. The race is the thing to mend.
-        let races = findings
+        // A read that lost a race finds nothing written yet, and a line that races between warps does
+        // so within them too. The race is the thing to mend.
+        let is_race = |it: &Finding| (it.kind, it.severity) == (Kind::Race, Severity::Error);
+        let racing_lines: Vec<_> = findings
             .iter()
-            .filter(|finding| (finding.kind, finding.severity) == (Kind::Race, Severity::Error));
-        let racing_lines: Vec<_> = races
-            .flat_map(|race| {
-                let related = race
-                    .related
-                    .iter()
-                    .map(|related| (related.file.clone(), related.line));
-                related.chain([(race.file.clone(), race.line)])
-            })
+            .filter(|it| is_race(it))
+            .flat_map(Finding::lines)
             .collect();
-        findings.retain(|finding| {
-            finding.kind != Kind::Uninitialized
-                || !racing_lines.contains(&(finding.file.clone(), finding.line))
+        findings.retain(|it| {
+            is_race(it)
+                || !matches!(it.kind, Kind::Uninitialized | Kind::Race)
+                || !racing_lines.contains(&(it.file.clone(), it.line))
         });
         findings
     }

@@ -86,7 +86,7 @@ impl Shape {
 }
 
 /// One thread of a launch. Both numbers count with x fastest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Thread {
     pub(crate) block: u32,
     pub(crate) index: u32,

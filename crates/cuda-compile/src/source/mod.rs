@@ -6,6 +6,7 @@
 mod files;
 mod includes;
 mod libraries;
+mod witnesses;
 
 use std::path::{Component, Path, PathBuf};
 

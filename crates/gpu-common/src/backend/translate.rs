@@ -57,6 +57,6 @@ pub(super) fn diagnostic(finding: simt::Finding, source: &Source) -> Diagnostic 
                 ..source.place(&file, line)
             })
             .collect(),
-        notes: repeats.into_iter().collect(),
+        notes: finding.help.into_iter().chain(repeats).collect(),
     }
 }

@@ -111,3 +111,52 @@ __global__ void misaligned(char* a) {
 __global__ void misaligned_vector(const int* a, int4* out) {
     *out = *(const int4*)(a + 1);  //~ error[misaligned] 16-byte
 }
+
+//@ launch off_the_end_of_a_row<<<1, 32>>>(out=0:32)
+__global__ void off_the_end_of_a_row(int* out) {
+    __shared__ int tile[5][8];
+    int x = threadIdx.x % 8, y = threadIdx.x / 8;
+    for (int i = threadIdx.x; i < 40; i += 32) (&tile[0][0])[i] = i;
+    __syncthreads();
+    out[threadIdx.x] = tile[y][x + 1];  //~ warning[out-of-bounds] `tile[0][8]`, outside `tile[0]`, which has 8 elements; it lands on `tile[1][0]`
+    out[threadIdx.x] += tile[y + 1][x - 1];  //~ warning[out-of-bounds] `tile[1][-1]`
+    out[threadIdx.x] += *(tile[y] + (x + 1) - 1);
+}
+
+//@ launch off_the_end_of_a_member<<<1, 4>>>(out=0:4)
+struct Node {
+    int keys[4];
+    short tag, children[4];
+};
+__global__ void off_the_end_of_a_member(int* out) {
+    __shared__ Node nodes[4];
+    int t = threadIdx.x;
+    nodes[t].children[t] = 0;
+    nodes[t].children[t - 1] = 1;  //~ warning[out-of-bounds] `nodes[0].children[-1]`
+    nodes[t + 1].keys[2] = 1;  //~ error[out-of-bounds] `nodes[4].keys[2]`, past the end of `nodes`, which has 4 elements
+}
+
+//@ launch off_the_end_of_a_local_row<<<1, 1>>>(out=0:1, 1, 2)
+__global__ void off_the_end_of_a_local_row(int* out, int y, int x) {
+    int sums[3][2] = {};
+    *out = sums[y][x];  //~ warning[out-of-bounds] `sums[1][2]`
+}
+
+//@ launch two_dynamic_arrays<<<1, 32, 128>>>(out=0:32)
+__global__ void two_dynamic_arrays(int* out) {
+    extern __shared__ int counts[];
+    extern __shared__ int weights[];
+    counts[threadIdx.x] = 1;
+    weights[threadIdx.x] = 2;  //~ warning[race] are the same memory
+    out[threadIdx.x] = counts[threadIdx.x];
+}
+
+//@ launch two_names_in_turn<<<1, 32, 128>>>(out=0:32)
+//@ gives out: 3
+__global__ void two_names_in_turn(int* out) {
+    extern __shared__ int early[];
+    extern __shared__ int late[];
+    early[threadIdx.x] = 1;
+    late[threadIdx.x] = early[threadIdx.x] + 2;
+    out[threadIdx.x] = late[threadIdx.x];
+}

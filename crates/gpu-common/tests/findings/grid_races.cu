@@ -38,6 +38,7 @@ __global__ void last_block_sums(int* parts, unsigned* done, int* out) {
         parts[blockIdx.x] = blockIdx.x;
         __threadfence();
         is_last = atomicAdd(done, 1) == gridDim.x - 1;
+        __threadfence();
     }
     __syncthreads();
     if (is_last && threadIdx.x < gridDim.x) atomicAdd(out, parts[threadIdx.x]);
@@ -114,11 +115,12 @@ __global__ void look_back(volatile unsigned long long* status, int* ticket, int*
 __global__ void grid_barrier(int* a, int* arrived, int* out) {
     int i = blockIdx.x * 64 + threadIdx.x;
     a[i] = i;
-    __threadfence();
     __syncthreads();
     if (threadIdx.x == 0) {
+        __threadfence();
         atomicAdd(arrived, 1);
         while (atomicAdd(arrived, 0) < gridDim.x) {}
+        __threadfence();
     }
     __syncthreads();
     out[i] = a[511 - i];
@@ -138,7 +140,7 @@ __global__ void lock(int* mutex, int* total) {
 //@ gives total: 64
 __global__ void lock_without_fences(int* mutex, int* total) {
     while (atomicCAS(mutex, 0, 1) != 0) {}
-    *total += 1;
+    *total += 1;  //~ warning[race] lacks a fence
     atomicExch(mutex, 0);
 }
 
@@ -171,7 +173,60 @@ __global__ void long_chain(int* values, volatile int* flags) {
     int block = blockIdx.x;
     if (threadIdx.x != 0) return;
     while (block > 0 && !flags[block - 1]) {}
+    __threadfence();
     values[block] = block == 0 ? 1 : values[block - 1] + values[0];
     __threadfence();
     flags[block] = 1;
+}
+
+//@ launch lock_between_blocks_without_fences<<<2, 1>>>(mutex=0:1, total=0:1)
+__global__ void lock_between_blocks_without_fences(int* mutex, int* total) {
+    while (atomicCAS(mutex, 0, 1) != 0) {}
+    *total += 1;  //~ error[race] are not fences
+    atomicExch(mutex, 0);
+}
+
+//@ launch reader_without_a_fence<<<2, 1>>>(data=0:1, flag=0:1, out=0:1)
+__global__ void reader_without_a_fence(int* data, volatile int* flag, int* out) {
+    if (blockIdx.x == 0) {
+        *data = 1;
+        __threadfence();
+        *flag = 1;
+    } else {
+        while (!*flag) {}
+        *out = *data;  //~ warning[race] lacks a fence
+    }
+}
+
+//@ launch ticket_lock<<<3, 2>>>(next=0:1, serving=0:1, total=0:1)
+//@ gives total: 6
+__global__ void ticket_lock(int* next, volatile int* serving, int* total) {
+    int ticket = atomicAdd(next, 1);
+    while (*serving != ticket) {}
+    __threadfence();
+    *total += 1;
+    __threadfence();
+    *serving = ticket + 1;
+}
+
+//@ launch block_scope_between_blocks<<<2, 32>>>(total=0:1, totals=0:2)
+__global__ void block_scope_between_blocks(int* total, int* totals) {
+    atomicAdd_block(&totals[blockIdx.x], 1);
+    atomicAdd_block(total, 1);  //~ error[race] only within its block
+}
+
+//@ launch fence_beside_a_volatile_sum<<<4, 1>>>(total=0:1)
+__global__ void fence_beside_a_volatile_sum(volatile int* total) {
+    *total += 1;  //~ error[race] `atomicAdd`
+    __threadfence();
+}
+
+// The first block happens to take the lock first, and so has nothing to acquire.
+//@ launch first_holder_without_a_fence<<<2, 1>>>(mutex=0:1, total=0:1)
+__global__ void first_holder_without_a_fence(int* mutex, int* total) {
+    while (atomicCAS(mutex, 0, 1) != 0) {}
+    if (blockIdx.x == 1) __threadfence();
+    *total += 1;  //~ warning[race] lacks a fence
+    __threadfence();
+    atomicExch(mutex, 0);
 }

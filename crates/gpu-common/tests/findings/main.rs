@@ -29,6 +29,11 @@ fn races_between_blocks() {
 }
 
 #[test]
+fn harmless_races() {
+    check_file("idioms.cu");
+}
+
+#[test]
 fn barriers() {
     check_file("barriers.cu");
 }

@@ -94,7 +94,7 @@ __global__ void flag_read_too_early(int* out) {
 
 //@ launch lost_updates<<<1, 32>>>(total=0:1)
 __global__ void lost_updates(int* total) {
-    *total += 1;  //~ error[race]
+    *total += 1;  //~ error[race] no barrier can mend
 }
 
 //@ launch neighbouring_bytes<<<3, 1023>>>(out=0:768)
@@ -144,6 +144,7 @@ __global__ void flag_between_warps(int* out) {
     __syncthreads();
     if (threadIdx.x == 0) {
         while (!ready) {}
+        __threadfence_block();
         out[blockIdx.x] = message;
     } else if (threadIdx.x == 40) {
         message = 5;

@@ -70,3 +70,8 @@ __device__ __noinline__ int deeper(volatile int* out) {
 __global__ void endless_recursion(int* out) {
     *out = deeper(out);
 }
+
+//@ launch every_thread_does_it_all<<<400, 64>>>(out=0:25600, 25600)
+__global__ void every_thread_does_it_all(int* out, int n) {
+    for (int i = 0; i < n; i++) out[i] = i;  //~ error[timeout] every thread does the whole job
+}

@@ -9,11 +9,11 @@ __global__ void counter_never_cleared(int* count, int* list) {
 //@ gives out: 20
 __global__ void edge_threads_return_early(const int* in, int* out, int n) {
     __shared__ int tile[32];
-    if (threadIdx.x >= n) return;
+    if (threadIdx.x >= n) return;  //~ error[uninitialized] some threads leave before a barrier; then `tile[20]` is read before anything is written to it, and the value reaches the output `out[0]`
     tile[threadIdx.x] = in[threadIdx.x];
     __syncthreads();
     int sum = 0;
-    for (int i = 0; i < 32; i++) sum += tile[i];  //~ error[uninitialized] `tile[20]` is read before anything is written to it, and the value reaches the output `out[0]`
+    for (int i = 0; i < 32; i++) sum += tile[i];
     out[threadIdx.x] = sum;
 }
 
@@ -106,6 +106,71 @@ __global__ void struct_with_padding(int* out) {
 //@ gives out: 1
 __global__ void local_array_never_cleared(int* out, int i) {
     int sums[4];
-    sums[i] += 1;  //~ error[uninitialized] `sums[1]`
+    sums[i] += 1;  //~ error[uninitialized] `sums[1]` //~ error[uninitialized] each thread has its own `sums`
     *out = sums[i];
+}
+
+//@ launch sum_never_cleared<<<1, 1>>>(in=1:4, out=0:1, 4)
+//@ gives out: 4
+__global__ void sum_never_cleared(const int* in, int* out, int n) {
+    int sum;
+    for (int i = 0; i < n; i++) sum += in[i];  //~ error[uninitialized] `sum` has no value
+    *out = sum;
+}
+
+//@ launch set_wherever_it_is_used<<<1, 32>>>(in=iota:20, out=0:20, 20)
+//@ gives out: 0 1 2
+__global__ void set_wherever_it_is_used(const int* in, int* out, int n) {
+    int value, first;
+    if (threadIdx.x < n) value = in[threadIdx.x];
+    if (threadIdx.x == 0) first = in[0];
+    first = __shfl_sync(~0u, first, 0);
+    if (threadIdx.x < n) out[threadIdx.x] = value + first;
+}
+
+//@ launch divides_by_zero<<<1, 4>>>(in=iota:4, out=0:8, 0)
+//@ gives out: 0 12 6 4 0 0 0 0
+__global__ void divides_by_zero(const int* in, int* out, int zero) {
+    int t = threadIdx.x, quotient = 12 / in[t];
+    out[t] = in[t] ? quotient : 0;
+    out[t + 4] = 7 / zero + 1;  //~ error[uninitialized] divided by zero, and the result reaches the output `out[4]`
+}
+
+//@ launch copies_padding<<<1, 2>>>(from=uninit:8, out=0:8)
+//@ gives out: 0 0 1 -16843010 0 0 0
+struct Hit {
+    double depth;
+    int id;
+};
+__global__ void copies_padding(Hit* from, Hit* out) {
+    from[threadIdx.x].depth = 0;
+    from[threadIdx.x].id = threadIdx.x;
+    __syncthreads();
+    Hit hit = from[1 - threadIdx.x];
+    out[threadIdx.x] = hit;
+}
+
+//@ launch member_never_written<<<1, 1>>>(from=uninit:4, out=0:1)
+//@ gives out: 0
+__global__ void member_never_written(Hit* from, int* out) {
+    from->depth = 0;
+    Hit copy = *from;  //~ error[uninitialized] `from[2]`
+    *out = copy.id == 12345;
+}
+
+//@ launch builds_words_by_fields<<<1, 2>>>(out=0:2)
+//@ gives out: 8 7
+struct Fields {
+    unsigned low : 4, middle : 8, unused : 20;
+};
+__global__ void builds_words_by_fields(int* out) {
+    __shared__ Fields fields[2];
+    __shared__ unsigned words[2];
+    int t = threadIdx.x;
+    fields[t].low = 0;
+    fields[t].middle = t;
+    unsigned word = words[t] & ~0xffu;
+    words[t] = word | 7;
+    __syncthreads();
+    out[t] = fields[1 - t].low + fields[1 - t].middle + (words[1 - t] & 0xff);
 }

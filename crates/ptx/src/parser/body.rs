@@ -78,7 +78,10 @@ impl<'a, 'm> Body<'a, 'm> {
                 self.labels.open_scope();
             } else if lexer.eat('}') {
                 if self.scopes.depth() == 1 {
-                    self.builder.homes.registers.insert(self.id, self.scopes.named_registers());
+                    self.builder
+                        .homes
+                        .registers
+                        .insert(self.id, self.scopes.named_registers());
                 }
                 self.param_frame.top = self.scopes.close();
                 self.labels.close_scope();
@@ -174,7 +177,9 @@ impl<'a, 'm> Body<'a, 'm> {
                 Space::Local => {
                     let offset = self.local_frame.place(&declaration)?.offset;
                     self.builder
-                        .homes.variables.insert(declaration.name, Home::LocalFrame(self.id, offset));
+                        .homes
+                        .variables
+                        .insert(declaration.name, Home::LocalFrame(self.id, offset));
                     Binding::Local(offset)
                 }
                 _ => {

@@ -14,7 +14,7 @@ use crate::{FunctionId, Module, Reg, Space, Symbol, Variable, VariableId};
 pub(super) struct ModuleBuilder<'a> {
     pub(super) module: Module,
     pub(super) symbols: HashMap<&'a str, Symbol>,
-    
+
     pub(super) homes: Homes<'a>,
     pub(super) locations: Locations,
     pub(super) sections: Sections<'a>,
@@ -88,7 +88,9 @@ impl<'a> ModuleBuilder<'a> {
             Some(declared) => *declared = variable,
             None => self.module.variables.push(variable),
         }
-        self.homes.variables.insert(declaration.name, Home::Module(id));
+        self.homes
+            .variables
+            .insert(declaration.name, Home::Module(id));
         Some(())
     }
 }

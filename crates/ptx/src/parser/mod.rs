@@ -84,7 +84,7 @@ impl<'a> ModuleBuilder<'a> {
     fn target(&mut self, lexer: &mut Lexer<'a>) -> Option<()> {
         let names = lexer.list(Lexer::name)?;
         self.module.is_debug = names.contains(&"debug");
- let number = names.iter().find_map(|name| name.strip_prefix("sm_"))?;
+        let number = names.iter().find_map(|name| name.strip_prefix("sm_"))?;
         self.module.target = number.trim_end_matches(char::is_alphabetic).parse().ok()?;
         Some(())
     }

@@ -19,7 +19,7 @@ impl<'a> Sections<'a> {
             "debug_info" => self.info = self.contents(lexer)?,
             "debug_abbrev" => self.abbreviations = self.contents(lexer)?,
             "debug_loc" => self.locations = self.contents(lexer)?,
-_ => return None,
+            _ => return None,
         }
         Some(())
     }

@@ -29,19 +29,27 @@ pub struct Member {
 impl Shape {
     /// An array with no members, or a scalar if there are no `extents`.
     pub fn new(element_size: u32, extents: &[u64]) -> Self {
-        Self { element_size, extents: extents.to_vec(), members: Vec::new() }
+        Self {
+            element_size,
+            extents: extents.to_vec(),
+            members: Vec::new(),
+        }
     }
 
     /// The bytes of what is left after `subscripts` of them: with none, those of the whole.
     pub fn size(&self, subscripts: usize) -> u64 {
         let extents = self.extents.iter().skip(subscripts);
-        extents.fold(self.element_size.into(), |size, &extent| size.saturating_mul(extent))
+        extents.fold(self.element_size.into(), |size, &extent| {
+            size.saturating_mul(extent)
+        })
     }
 
     /// The member that holds the byte `offset` into an element.
     pub fn member_at(&self, offset: u64) -> Option<&Member> {
         self.members.iter().find(|member| {
-            offset.checked_sub(member.offset.into()).is_some_and(|within| within < member.shape.size(0))
+            offset
+                .checked_sub(member.offset.into())
+                .is_some_and(|within| within < member.shape.size(0))
         })
     }
 

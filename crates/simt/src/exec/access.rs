@@ -5,7 +5,7 @@ use super::{Running, transfer};
 use crate::kernel::{AccessKind, MemoryOp, Site};
 use crate::memory::words::Word;
 use crate::observe::{Access, Home, Observer, Pattern};
-use crate::registers::{LANES, Mask, Row, expand, lanes};
+use crate::registers::{LANE_BITS, LANES, Mask, Row, expand, lanes};
 
 impl<O: Observer> Running<'_, '_, O> {
     #[inline]
@@ -57,6 +57,14 @@ impl<O: Observer> Running<'_, '_, O> {
             pattern,
             changed: 0,
         };
+        for &subscript in &op.spelling.subscripts {
+            let scaled = self.warp.row(subscript.scaled);
+            let strays = (0..LANES).fold(0, |strays, lane| {
+                let is_outside = scaled[lane].wrapping_add(subscript.start) >= subscript.bytes;
+                strays | if is_outside { LANE_BITS[lane] } else { 0 }
+            });
+            lanes(strays & served).for_each(|lane| self.report_overrun(&access, subscript, lane));
+        }
         access.changed = self.transfer(&access, served);
         let (observer, watched) = (&mut self.executor.observer, &mut self.block.watched);
         if matches!(area.home, Home::Global(..) | Home::Shared(_))

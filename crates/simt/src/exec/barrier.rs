@@ -4,7 +4,7 @@ use ptx::ReductionOp;
 
 use super::warp::{Path, Warp};
 use super::{Block, Executor, Running};
-use crate::kernel::{Barrier, End, Kernel};
+use crate::kernel::{Barrier, End, Kernel, SegmentId};
 use crate::observe::Observer;
 use crate::registers::{Class, LANES, Mask};
 
@@ -35,18 +35,17 @@ impl<O: Observer> Executor<'_, O> {
         else {
             return false;
         };
-        let is_here = |warp: &Warp| {
-            let here = warp
-                .at_barrier
-                .iter()
-                .filter(|path| path.segment == segment);
-            here.fold(0, |mask, path| mask | path.mask) == warp.live
-        };
         let barrier = barrier_at(kernel, segment);
-        if barrier.threads.is_some() || !block.warps.iter().all(is_here) {
+        let is_here = |warp: &Warp| waiting_at(warp, segment) == warp.live;
+        let is_full = barrier.threads.is_none() && block.warps.iter().all(is_here);
+        if !is_full
+            && (self.observer.minds_barriers() || !are_whole_warps_waiting(kernel, &block.warps))
+        {
             return (0..BARRIERS).fold(false, |any, id| self.release_counted(block, id) | any);
         }
-        if barrier.reduction.is_some() {
+        self.observer
+            .barrier(&mut block.common.watched, Some(segment));
+        if !is_full || barrier.reduction.is_some() {
             self.release(block, |_, _| true);
             return true;
         }
@@ -58,8 +57,6 @@ impl<O: Observer> Executor<'_, O> {
                 mask: warp.live,
             });
         }
-        self.observer
-            .barrier(&mut block.common.watched, block.common.index);
         true
     }
 
@@ -93,6 +90,7 @@ impl<O: Observer> Executor<'_, O> {
         let is_full = expected.is_some_and(|expected| present >= expected);
         if is_full {
             block.common.arrivals[id] = 0;
+            self.observer.barrier(&mut block.common.watched, None);
             self.release(block, |warp, path| needed(warp, path).is_some());
         }
         is_full
@@ -130,9 +128,28 @@ impl<O: Observer> Executor<'_, O> {
                 warp.schedule(kernel.segment(path.segment).successors[0], path.mask);
             }
         }
-        self.observer
-            .barrier(&mut block.common.watched, block.common.index);
     }
+}
+
+fn waiting_at(warp: &Warp, segment: SegmentId) -> Mask {
+    let here = warp
+        .at_barrier
+        .iter()
+        .filter(|path| path.segment == segment);
+    here.fold(0, |mask, path| mask | path.mask)
+}
+
+/// A card counts the warps that come to a barrier's number, and does not mind by which line.
+fn are_whole_warps_waiting(kernel: &Kernel, warps: &[Warp]) -> bool {
+    let mut numbers = warps.iter().filter(|warp| warp.live != 0).map(|warp| {
+        let &path = warp.at_barrier.first()?;
+        let barrier = barrier_at(kernel, path.segment);
+        let is_whole = barrier.threads.is_none() && waiting_at(warp, path.segment) == warp.live;
+        is_whole.then(|| number(warp, barrier, path))
+    });
+    numbers
+        .next()
+        .is_some_and(|first| first.is_some() && numbers.all(|number| number == first))
 }
 
 fn barrier_at(kernel: &Kernel, segment: u32) -> &Barrier {

@@ -109,6 +109,7 @@ impl<O: Observer> Running<'_, '_, O> {
             members: &operands.members,
             parts,
             sources: &outcome.origins,
+            controls: &operands.sources[2],
         };
         self.executor
             .observer

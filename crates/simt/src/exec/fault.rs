@@ -1,14 +1,14 @@
 //! The faults that the executor itself runs into: bad addresses, traps and a spent budget.
 
-use diagnostic::Kind;
+use diagnostic::{Kind, Severity};
 
 use super::area::Area;
-use super::{Running, Stop};
+use super::{Launch, Running, Stop};
 use crate::Finding;
 use crate::finding::Likeness;
-use crate::kernel::{MemoryOp, PlaceId, Purpose};
+use crate::kernel::{MemoryOp, PlaceId, Purpose, Subscript};
 use crate::memory::address;
-use crate::observe::{Home, Observer};
+use crate::observe::{Access, Home, Observer};
 use crate::registers::Mask;
 
 impl<O: Observer> Running<'_, '_, O> {
@@ -64,6 +64,58 @@ impl<O: Observer> Running<'_, '_, O> {
             self.launch.kernel.name
         );
         Err(self.stop(Kind::Timeout, place, mask, &message, "was here"))
+    }
+
+    /// Where all threads do the same, the first block shows whether the budget will do for the grid.
+    pub(super) fn check_repeated_work(&mut self, place: PlaceId, mask: Mask) -> Result<(), Stop> {
+        let Launch { kernel, shape, .. } = self.launch;
+        let threads = shape.blocks() * shape.block_threads();
+        let spent = self.executor.log.instructions - self.block.clock_start;
+        if !kernel.ignores_index
+            || threads == 1
+            || spent.saturating_mul(shape.blocks()) <= self.executor.budget
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "every thread does the whole job: nothing that `{}` does depends on `threadIdx` or `blockIdx`, \
+             so all {threads} threads run the same loop; give each its own elements",
+            kernel.name
+        );
+        Err(self.stop(Kind::Timeout, place, mask, &message, "was here"))
+    }
+
+    /// Warns of a lane whose index leaves its row or member, though not the variable.
+    #[cold]
+    pub(super) fn report_overrun(&mut self, access: &Access, subscript: Subscript, lane: usize) {
+        let (launch, op, thread) = (self.launch, access.op, self.warp.id.thread(lane));
+        let within =
+            i64::from(self.warp.row(subscript.scaled)[lane].wrapping_add(subscript.start) as i32);
+        let likeness = Likeness::new(Kind::OutOfBounds, [op.place; 2], access.home.start().into());
+        let describe = || {
+            let start = i64::from(access.offsets[lane] - access.home.start()) - within;
+            let array = access.home.name().inner_array(start, subscript.stride);
+            let message = format!(
+                "{} of `{array}[{}]`, outside `{array}`, which has {} elements; it lands on `{}`",
+                op.noun(),
+                within.div_euclid(subscript.stride.into()),
+                subscript.bytes / subscript.stride,
+                access.element(lane)
+            );
+            let label = format!("{} by {}", op.noun(), launch.shape.describe(thread));
+            Finding::new(
+                Kind::OutOfBounds,
+                message,
+                launch.kernel.place(op.place),
+                label,
+            )
+        };
+        self.executor.log.findings.add(
+            likeness.with_severity(Severity::Warning),
+            thread.block.into(),
+            1,
+            describe,
+        );
     }
 
     pub(super) fn trap(&mut self, place: PlaceId, mask: Mask, message: &str) -> Stop {

@@ -8,9 +8,9 @@ use diagnostic::Kind;
 
 use super::block::Common;
 use super::{Executor, Running, Stop};
-use crate::kernel::{End, Guard, Op, OpKind, Segment, SegmentId};
+use crate::kernel::{Cause, End, Guard, Op, OpKind, PlaceId, Segment, SegmentId, Undefined};
 use crate::observe::{Lanes, Observer};
-use crate::registers::{LANES, Mask, Registers, Row, blend, lanes};
+use crate::registers::{LANE_BITS, LANES, Mask, Registers, Row, blend, lanes};
 use crate::shape::WarpId;
 
 /// The iterations of any loops after which a warp lets the others run.
@@ -191,6 +191,7 @@ impl<O: Observer> Running<'_, '_, O> {
             OpKind::Task(task) => self.run_task(task, op.place, mask),
             OpKind::Fence(scope) => observer.fence(watched, self.warp.lanes(mask), *scope),
             OpKind::ActiveMask(row) => self.warp.set_row(*row, mask, &[mask; LANES]),
+            OpKind::Undefined(undefined) => self.undefine(undefined, op.place, mask),
             OpKind::Clock(rows) => {
                 let time = self
                     .executor
@@ -199,6 +200,31 @@ impl<O: Observer> Running<'_, '_, O> {
                     .wrapping_sub(self.block.clock_start);
                 lanes(mask).for_each(|lane| self.warp.set_value(&[*rows, rows + 1], lane, time));
             }
+        }
+    }
+
+    #[inline(never)]
+    fn undefine(&mut self, undefined: &Undefined, place: PlaceId, mut mask: Mask) {
+        match undefined.cause {
+            Cause::Unset(_) => {
+                undefined
+                    .value
+                    .rows()
+                    .for_each(|row| self.warp.set_row(row, mask, &[0; LANES]));
+            }
+            Cause::Division(divisor) => {
+                for row in divisor.rows().map(|row| self.warp.row(row)) {
+                    mask &= (0..LANES).fold(0, |zeros, lane| {
+                        zeros | if row[lane] == 0 { LANE_BITS[lane] } else { 0 }
+                    });
+                }
+            }
+        }
+        if mask != 0 {
+            let lanes = self.warp.lanes(mask);
+            self.executor
+                .observer
+                .undefine(&mut self.block.watched, lanes, place, undefined);
         }
     }
 
@@ -327,6 +353,7 @@ impl<O: Observer> Running<'_, '_, O> {
             self.warp.schedule(top, path.mask);
         }
         self.block.is_due |= is_long;
+        self.check_repeated_work(segment.place, path.mask)?;
         Ok(None)
     }
 }

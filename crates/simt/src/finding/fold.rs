@@ -80,13 +80,12 @@ impl<P: Ord> Findings<P> {
         }
     }
 
-    /// Removes a finding of this kind, if there is one.
-    pub(crate) fn take(&mut self, kind: Kind) -> Option<Finding>
-    where
-        P: Clone,
-    {
-        let likeness = self.folded.keys().find(|it| it.kind == kind)?.clone();
-        self.folded.remove(&likeness).map(|(_, finding)| finding)
+    /// Removes a finding that is `wanted`, given its rank, if there is one.
+    pub(crate) fn take(&mut self, wanted: impl Fn(u64, &Finding) -> bool) -> Option<Finding> {
+        let mut found = self
+            .folded
+            .extract_if(.., |_, (rank, finding)| wanted(*rank, finding));
+        found.next().map(|(_, (_, finding))| finding)
     }
 
     /// Errors first, then in the order of their ranks.

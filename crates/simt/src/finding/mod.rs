@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::fold::{Findings, Likeness};
 use crate::kernel::Place;
 
+const CALLER: &str = "called from here";
+
 /// One fault in a kernel, told through the first thread that showed it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
@@ -25,6 +27,9 @@ pub struct Finding {
     pub label: String,
     /// Other lines that play a part.
     pub related: Vec<Related>,
+    /// How to mend it, where the message does not say.
+    #[serde(default)]
+    pub help: Option<String>,
     /// How many more like it were folded in.
     pub repeats: u64,
 }
@@ -51,6 +56,7 @@ impl Finding {
             line: place.line.number,
             label,
             related: Vec::new(),
+            help: None,
             repeats: 0,
         }
         .with_caller_of(place)
@@ -66,11 +72,29 @@ impl Finding {
         self.with_caller_of(place)
     }
 
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
+    }
+
+    /// Its own line and the related ones, leaving out mere callers.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (String, u32)> {
+        let related = self
+            .related
+            .iter()
+            .filter(|related| related.label != CALLER);
+        related
+            .map(|related| (related.file.clone(), related.line))
+            .chain([(self.file.clone(), self.line)])
+    }
+
     fn with_caller_of(mut self, place: &Place) -> Self {
         let call = place.caller.as_ref().map(|caller| Related {
             file: caller.file.to_string(),
             line: caller.number,
-            label: "called from here".to_owned(),
+            label: CALLER.to_owned(),
         });
         let call = call.filter(|call| !self.related.contains(call));
         self.related.extend(call);

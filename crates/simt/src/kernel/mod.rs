@@ -5,11 +5,13 @@ mod op;
 mod place;
 mod segment;
 mod task;
+mod usage;
 
 pub(crate) use op::*;
 pub(crate) use place::{Line, Place, PlaceId};
 pub(crate) use segment::*;
 pub(crate) use task::*;
+pub(crate) use usage::{Spelling, Subscript, Usage};
 
 use crate::alu::Cpu;
 use crate::memory::Name;
@@ -38,8 +40,12 @@ pub(crate) struct Kernel {
     pub(crate) locals: Vec<Variable>,
     /// The bytes of all local frames together, for one depth of recursion.
     pub(crate) local_bytes: u32,
-    /// Whether it has a fence or waits in a loop, so that `volatile` may be meant as a signal.
+    /// The names of its `extern __shared__` arrays, which are all one memory.
+    pub(crate) dynamic_names: Vec<String>,
+    /// Whether it has a fence or a release, so that flags may order its accesses.
     pub(crate) signals: bool,
+    /// Whether it writes to memory without ever asking which thread it is.
+    pub(crate) ignores_index: bool,
     /// Whether it calls `malloc`.
     pub(crate) uses_heap: bool,
     /// Whether it may wait for its whole grid.

@@ -2,8 +2,8 @@
 
 use ptx::{AtomicOp, Ordering, Scope, Space};
 
-use super::PlaceId;
 use super::task::{Site, Task};
+use super::{PlaceId, Spelling, Usage};
 use crate::alu::Alu;
 use crate::registers::{Class, Mask, Registers, Slot, Slots};
 
@@ -28,6 +28,20 @@ pub(crate) enum OpKind {
     ActiveMask(Slot),
     /// Writes the time to this pair of rows.
     Clock(Slot),
+    Undefined(Box<Undefined>),
+}
+
+/// Tells the checks that a register may hold no real value.
+pub(crate) struct Undefined {
+    pub(crate) value: Value,
+    pub(crate) cause: Cause,
+}
+
+pub(crate) enum Cause {
+    /// It is this variable, which has been given none yet. It reads as zero.
+    Unset(String),
+    /// It came of an integer division by this, in the lanes where that is zero.
+    Division(Value),
 }
 
 /// A predicate or its opposite.
@@ -136,8 +150,10 @@ pub(crate) struct MemoryOp {
     pub(crate) results: Vec<Slot>,
     /// What a store writes; or an atomic's operand, then the value that it expects.
     pub(crate) values: Vec<Slot>,
-    /// Whether it is a load that an atomic soon acts on, so that a stale value only costs a retry.
-    pub(crate) is_peek: bool,
+    /// Whether it is in Thrust, CUB, libcu++ or cooperative groups.
+    pub(crate) in_library: bool,
+    pub(crate) spelling: Spelling,
+    pub(crate) usage: Usage,
 }
 
 #[derive(Clone, Copy)]
@@ -183,14 +199,6 @@ impl MemoryOp {
     /// Whether it is meant to meet other threads' accesses: atomic, volatile, relaxed or stronger.
     pub(crate) fn is_strong(&self) -> bool {
         self.ordering != Ordering::Weak
-    }
-
-    /// Whether it is an atomic that leaves memory alone when a peek before it was stale.
-    pub(crate) fn checks_again(&self) -> bool {
-        matches!(
-            self.atomic(),
-            Some(AtomicOp::Cas | AtomicOp::Min | AtomicOp::Max)
-        )
     }
 
     /// Such as `read`, `write` or `atomic update`.

@@ -15,6 +15,10 @@ pub(crate) struct Segment {
     pub(crate) end: End,
     /// Where the end is in the source.
     pub(crate) place: PlaceId,
+    /// Whether the end is in Thrust, CUB, libcu++ or cooperative groups.
+    pub(crate) in_library: bool,
+    /// Whether lanes that run it may yet come to a barrier of the whole block.
+    pub(crate) reaches_barrier: bool,
     /// Where lanes go next. Unless the end says otherwise there is one.
     pub(crate) successors: Vec<SegmentId>,
     /// The PTX instructions that it stands for, which is what counters and budgets count.

@@ -5,7 +5,7 @@ use ptx::{Address, Comparison, Opcode, Operand, Ordering, Reg, Scope, Space, Typ
 use super::builder::{Builder, Lowered};
 use super::frame::{Frame, spilled_bytes};
 use crate::alu;
-use crate::kernel::{AccessKind, End, Input, Kernel, MemoryOp, OpKind, Purpose, Site, Value};
+use crate::kernel::{AccessKind, Input, MemoryOp, OpKind, Purpose, Site, Spelling, Usage, Value};
 use crate::memory::address;
 use crate::registers::{Class, Slot};
 
@@ -43,7 +43,12 @@ impl Builder<'_> {
                 load.dst.len(),
             )?;
             let (ordering, scope) = (load.ordering, load.scope);
+            let lead = frame.pointers.lead(load.address, frame.statement);
             self.push_access(MemoryOp {
+                spelling: Spelling {
+                    lead,
+                    ..self.spelling(frame, load.address)
+                },
                 ordering,
                 scope,
                 results,
@@ -84,6 +89,7 @@ impl Builder<'_> {
         )?;
         let (ordering, scope) = (store.ordering, store.scope);
         self.push_access(MemoryOp {
+            spelling: self.spelling(frame, store.address),
             ordering,
             scope,
             values,
@@ -100,6 +106,7 @@ impl Builder<'_> {
         };
         let operands = std::iter::once(atomic.value).chain(atomic.expected);
         let op = MemoryOp {
+            spelling: self.spelling(frame, atomic.address),
             ordering: atomic.ordering,
             scope: atomic.scope,
             values: self.part_rows(frame, operands, atomic.ty)?,
@@ -304,28 +311,24 @@ impl Builder<'_> {
             signed: ty.is_signed(),
             results: Vec::new(),
             values: Vec::new(),
-            is_peek: false,
+            in_library: self.in_library,
+            spelling: Spelling::default(),
+            usage: Usage::default(),
         })
+    }
+
+    fn spelling(&self, frame: &Frame, address: Address) -> Spelling {
+        if !self.reads_source || self.in_library {
+            return Spelling::default();
+        }
+        frame
+            .pointers
+            .spelling(self.module, address, &self.kernel.dynamic_names)
     }
 
     pub(super) fn push_access(&mut self, op: MemoryOp) {
         self.push(OpKind::Access(self.kernel.accesses.len() as Site));
         self.kernel.accesses.push(op);
-    }
-}
-
-/// Marks the loads that lead up to a compare-and-swap, a minimum or a maximum with no barrier between.
-pub(super) fn mark_peeks(kernel: &mut Kernel) {
-    let mut atomic_ahead = false;
-    for segment in kernel.segments.iter().rev() {
-        atomic_ahead &= !matches!(segment.end, End::Barrier(_));
-        for op in segment.ops.iter().rev() {
-            if let OpKind::Access(site) = op.kind {
-                let access = &mut kernel.accesses[site as usize];
-                access.is_peek = atomic_ahead && !access.writes();
-                atomic_ahead |= access.checks_again();
-            }
-        }
     }
 }
 

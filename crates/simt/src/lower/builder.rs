@@ -34,6 +34,12 @@ pub(super) struct Builder<'a> {
     /// The place and the guard of the instruction being lowered.
     pub(super) place: PlaceId,
     pub(super) guard: Guard,
+    /// Whether that is in Thrust, CUB, libcu++ or cooperative groups.
+    pub(super) in_library: bool,
+    /// Whether to note how the source spells things, which unoptimised code still shows.
+    pub(super) reads_source: bool,
+    /// The registers that hold the user's variables, with their names.
+    pub(super) variables: Vec<(Value, &'a str)>,
     /// Every row so far. There is no shortage: they are packed afterwards.
     pub(super) rows: Vec<RowUse>,
     inputs: HashMap<Input, Slot>,
@@ -65,6 +71,9 @@ impl<'a> Builder<'a> {
             current: 0,
             place: 0,
             guard: Guard::ALWAYS,
+            in_library: false,
+            reads_source: false,
+            variables: Vec::new(),
             rows: Vec::new(),
             inputs: HashMap::new(),
             shared_arrays: HashMap::new(),
@@ -179,8 +188,9 @@ impl<'a> Builder<'a> {
 
     /// Ends the current segment. What follows is unreachable until `current` is set.
     pub(super) fn end(&mut self, end: End, successors: &[SegmentId]) {
-        let place = self.place;
+        let (place, in_library) = (self.place, self.in_library);
         let segment = self.segment();
+        segment.in_library = in_library;
         (segment.end, segment.place, segment.successors) = (end, place, successors.to_vec());
         self.current = self.new_segment();
     }

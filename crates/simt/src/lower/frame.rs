@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use ptx::{Function, FunctionId, InstructionKind, Operand, Param, Predicate, Reg, Special};
+use ptx::{
+    Function, FunctionId, InstructionKind, LocationId, Operand, Param, Predicate, Reg, Special,
+};
 
 use super::builder::{Builder, Lowered};
+use super::spelling::Pointers;
 use crate::kernel::{FALSE, Guard, Input, OpKind, PlaceId, TRUE, Value};
 use crate::memory::address;
 use crate::registers::{ALL_LANES, Class, Slot};
@@ -25,9 +28,48 @@ pub(super) struct Frame<'a> {
     has_called: bool,
     /// The registers that point into the local frame throughout, with their offsets there.
     pub(super) frame_pointers: HashMap<Reg, u32>,
+    pub(super) pointers: Pointers<'a>,
+    /// Where the instruction being lowered is in the source.
+    pub(super) statement: Option<LocationId>,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    /// Notes what an instruction does to pointers.
+    pub(super) fn follow_pointers(&mut self, module: &'a ptx::Module, kind: &InstructionKind) {
+        match kind {
+            InstructionKind::ConvertAddress(convert) => {
+                self.pointers.convert(module, convert.dst, convert.src)
+            }
+            InstructionKind::Compute(compute) => {
+                let offset = self.local_variable_offset(compute);
+                match self
+                    .function
+                    .locals
+                    .iter()
+                    .find(|local| Some(local.offset) == offset)
+                {
+                    Some(local) => self.pointers.point_to(compute.dst[0], &local.shape),
+                    None => self
+                        .pointers
+                        .compute(module, compute, |reg| self.registers[reg.0 as usize]),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The offset in `add.u64 d, %SP, offset`, which is how a local variable's address is taken.
+    pub(super) fn local_variable_offset(&self, compute: &ptx::Compute) -> Option<u32> {
+        let (ptx::Opcode::Add, &[Operand::Reg(base), Operand::Immediate(offset)]) =
+            (compute.operation.opcode, &compute.src[..])
+        else {
+            return None;
+        };
+        self.frame_pointers
+            .get(&base)?
+            .checked_add(offset.try_into().ok()?)
+    }
+
     pub(super) fn register(&self, reg: Reg) -> Value {
         self.registers[reg.0 as usize]
     }
@@ -88,6 +130,8 @@ impl<'a> Builder<'a> {
             parameter_rows: HashMap::new(),
             has_called: false,
             frame_pointers: frame_pointers(function),
+            pointers: Pointers::default(),
+            statement: None,
         }
     }
 

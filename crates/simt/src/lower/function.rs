@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ptx::{Instruction, InstructionKind as Kind, Matrix, Opcode, Operand, Type};
+use ptx::{Instruction, InstructionKind as Kind, Matrix, Opcode, Type};
 
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
@@ -18,12 +18,23 @@ struct Labels {
     after_return: SegmentId,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     /// Appends the function's body to the current segment. What is added next follows its return.
-    pub(super) fn lower_body(&mut self, frame: &mut Frame) -> Lowered {
+    pub(super) fn lower_body(&mut self, frame: &mut Frame<'a>) -> Lowered {
         let labels = self.labels(frame);
         self.inlining.push(frame.id);
         self.spill_parameters(frame)?;
+        let is_called_by_library = self.in_library;
+        if self.reads_source
+            && frame
+                .function
+                .location
+                .is_some_and(|id| self.places.is_users(id))
+        {
+            let names = frame.function.register_names.iter();
+            self.variables
+                .extend(names.map(|(reg, name)| (frame.register(*reg), name.as_str())));
+        }
         for (index, instruction) in (0..).zip(&frame.function.body) {
             if let Some(&segment) = labels.targets.get(&index) {
                 self.continue_in(End::Jump, segment);
@@ -37,8 +48,16 @@ impl Builder<'_> {
             {
                 self.place = place;
             }
+            self.in_library = self
+                .places
+                .is_library(instruction.location)
+                .unwrap_or(is_called_by_library);
+            frame.statement = instruction.location;
             self.count(instruction)?;
             self.lower_guarded(frame, &labels, instruction)?;
+            if self.reads_source {
+                frame.follow_pointers(self.module, &instruction.kind);
+            }
         }
         self.inlining.pop();
         self.current = labels.after_return;
@@ -170,7 +189,7 @@ impl Builder<'_> {
 
     fn lower_compute(&mut self, frame: &Frame, compute: &ptx::Compute) -> Lowered {
         let results: Vec<_> = compute.dst.iter().map(|&reg| frame.register(reg)).collect();
-        if let Some(offset) = local_variable_offset(frame, compute) {
+        if let Some(offset) = frame.local_variable_offset(compute) {
             let address = self.local_address(frame, offset, true)?;
             return self.emit(Opcode::Mov, Type::B64, results[0], &[address]);
         }
@@ -181,21 +200,12 @@ impl Builder<'_> {
                 false => self.operand(frame, operand)?,
             });
         }
-        self.compute(compute, &results, &sources)
+        self.compute(compute, &results, &sources)?;
+        if self.reads_source && !self.in_library {
+            self.mark_division(compute, results[0], &sources);
+        }
+        Ok(())
     }
-}
-
-/// The offset in `add.u64 d, %SP, offset`, which is how a local variable's address is taken.
-fn local_variable_offset(frame: &Frame, compute: &ptx::Compute) -> Option<u32> {
-    let (Opcode::Add, &[Operand::Reg(base), Operand::Immediate(offset)]) =
-        (compute.operation.opcode, &compute.src[..])
-    else {
-        return None;
-    };
-    frame
-        .frame_pointers
-        .get(&base)?
-        .checked_add(offset.try_into().ok()?)
 }
 
 fn unit_of(kind: &Kind) -> Unit {

@@ -11,11 +11,6 @@ pub(super) fn arrange(kernel: &mut Kernel) {
     let reachable = reverse_postorder(kernel);
     join_chains(kernel, &reachable);
     let mut order = reverse_postorder(kernel);
-    kernel.signals = kernel
-        .segments
-        .iter()
-        .flat_map(|segment| &segment.ops)
-        .any(|op| matches!(op.kind, OpKind::Fence(_)));
 
     let mut rank = vec![u32::MAX; kernel.segments.len()];
     for (position, &id) in (0..).zip(&order) {
@@ -40,6 +35,22 @@ pub(super) fn arrange(kernel: &mut Kernel) {
         .for_each(|(key, rank)| key.push(rank));
     order.sort_by_key(|&id| &keys[id as usize]);
     renumber(kernel, &order);
+    mark_ways_to_barriers(kernel);
+}
+
+/// A subroutine is taken to return to one, as it may be called from anywhere.
+fn mark_ways_to_barriers(kernel: &mut Kernel) {
+    let mut pending: Vec<_> = (0..kernel.segments.len() as SegmentId).collect();
+    let predecessors = predecessors(kernel, &pending);
+    pending.retain(|&id| match &kernel.segment(id).end {
+        End::Barrier(barrier) => barrier.threads.is_none(),
+        end => matches!(end, End::Call(_) | End::Return(_)),
+    });
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut kernel.segments[id as usize].reaches_barrier, true) {
+            pending.extend(&predecessors[id as usize]);
+        }
+    }
 }
 
 fn roots(kernel: &Kernel) -> impl Iterator<Item = SegmentId> {
@@ -68,7 +79,7 @@ fn reverse_postorder(kernel: &Kernel) -> Vec<SegmentId> {
     order
 }
 
-fn predecessors(kernel: &Kernel, reachable: &[SegmentId]) -> Vec<Vec<SegmentId>> {
+pub(super) fn predecessors(kernel: &Kernel, reachable: &[SegmentId]) -> Vec<Vec<SegmentId>> {
     let mut predecessors = vec![Vec::new(); kernel.segments.len()];
     for &id in reachable {
         for &next in &kernel.segment(id).successors {
@@ -95,7 +106,7 @@ fn join_chains(kernel: &mut Kernel, reachable: &[SegmentId]) {
             segment.ops.extend(next.ops);
             segment.instructions.extend(next.instructions);
             (segment.end, segment.successors) = (next.end, next.successors);
-            segment.place = next.place;
+            (segment.place, segment.in_library) = (next.place, next.in_library);
         }
     }
 }
@@ -121,16 +132,10 @@ fn loop_body(header: SegmentId, predecessors: &[Vec<SegmentId>], rank: &[u32]) -
 
 /// Sends every jump back to `header` through one new segment, and returns that.
 fn close_loop(kernel: &mut Kernel, header: SegmentId, body: &[SegmentId]) -> SegmentId {
-    let segments = || body.iter().map(|&id| kernel.segment(id));
-    let strong = |writes: bool| {
-        let matches = |access: &MemoryOp| access.is_strong() && access.results.is_empty() == writes;
-        let mut ops = segments().flat_map(|segment| &segment.ops);
-        ops.any(|op| matches!(op.kind, OpKind::Access(site) if matches(kernel.access(site))))
-    };
-    let polls = strong(false);
-    let only_waits =
-        polls && !strong(true) && !segments().any(|segment| matches!(segment.end, End::Barrier(_)));
-    kernel.signals |= only_waits;
+    let mut ops = body.iter().flat_map(|&id| &kernel.segment(id).ops);
+    let is_poll = |access: &MemoryOp| access.is_strong() && !access.results.is_empty();
+    let polls =
+        ops.any(|op| matches!(op.kind, OpKind::Access(site) if is_poll(kernel.access(site))));
 
     let last = kernel.segments.len() as SegmentId;
     let mut place = kernel.segment(header).place;

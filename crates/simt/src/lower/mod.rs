@@ -9,6 +9,7 @@ mod asynchronous;
 mod builder;
 mod call;
 mod collective;
+mod flow;
 mod frame;
 mod function;
 mod layout;
@@ -16,7 +17,10 @@ mod matrix;
 mod operands;
 mod places;
 mod simplify;
+mod spelling;
 mod task;
+mod undefined;
+mod usage;
 mod variables;
 
 use ptx::{FunctionId, Module};
@@ -44,16 +48,24 @@ pub(crate) fn lower(
     arithmetic: Arithmetic,
 ) -> Result<Kernel, LaunchError> {
     let mut builder = Builder::new(module, addresses, externs);
+    let is_checkable = arithmetic == Arithmetic::Simplified && externs == Externs::Device;
+    builder.reads_source = is_checkable && module.is_debug;
     builder.place_shared_variables(entry)?;
     builder.lower_entry(entry)?;
+    let variables = std::mem::take(&mut builder.variables);
     let (mut kernel, mut rows) = builder.finish();
     kernel.has_grid_barrier = module.has_grid_barrier(entry);
     layout::arrange(&mut kernel);
-    access::mark_peeks(&mut kernel);
+    if !variables.is_empty() {
+        undefined::mark_unset(&mut kernel, &variables);
+    }
     if arithmetic == Arithmetic::Simplified {
         simplify::simplify(&mut kernel, &mut rows);
     }
     variables::find_local_words(&mut kernel);
+    if is_checkable {
+        usage::describe_accesses(&mut kernel, rows.len());
+    }
     allocate::place_registers(&mut kernel, &rows);
     Ok(kernel)
 }

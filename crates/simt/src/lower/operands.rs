@@ -1,6 +1,6 @@
 //! Visits the registers that an operation or the end of a segment uses, to count them or move them.
 
-use crate::kernel::{End, MemoryOp, Op, OpKind, Value};
+use crate::kernel::{Cause, End, MemoryOp, Op, OpKind, Value};
 use crate::registers::{Class, Slot};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +36,9 @@ pub(super) fn visit_op(
             let access = &mut accesses[*site as usize];
             let sources = access.address.iter_mut().chain(&mut access.values);
             sources.for_each(|slot| each(slot, Class::Narrow, Role::Read));
+            for subscript in &mut access.spelling.subscripts {
+                each(&mut subscript.scaled, Class::Narrow, Role::Read);
+            }
             access
                 .results
                 .iter_mut()
@@ -60,6 +63,16 @@ pub(super) fn visit_op(
         }
         OpKind::ActiveMask(slot) => each(slot, Class::Narrow, Role::Write),
         OpKind::Clock(slot) => each(slot, Class::Wide, Role::Write),
+        OpKind::Undefined(undefined) => {
+            let Value { slot, class } = &mut undefined.value;
+            match &mut undefined.cause {
+                Cause::Unset(_) => each(slot, *class, Role::Write),
+                Cause::Division(divisor) => {
+                    each(&mut divisor.slot, divisor.class, Role::Read);
+                    each(slot, *class, Role::Read);
+                }
+            }
+        }
         OpKind::Fence(_) => {}
     }
 }

@@ -14,6 +14,8 @@ pub(super) struct Places<'a> {
     module: &'a Module,
     /// `None` for the headers that come with the compiler, whose lines mean nothing to a user.
     files: Vec<Option<Arc<str>>>,
+    /// Whether each file is one of the libraries'.
+    libraries: Vec<bool>,
     list: Vec<Place>,
     ids: HashMap<Place, PlaceId>,
 }
@@ -26,6 +28,7 @@ impl<'a> Places<'a> {
             files: files
                 .map(|path| (!is_supplied(path)).then(|| path.as_str().into()))
                 .collect(),
+            libraries: module.files.iter().map(|path| is_library(path)).collect(),
             list: vec![Place::default()],
             ids: HashMap::new(),
         }
@@ -45,6 +48,16 @@ impl<'a> Places<'a> {
     pub(super) fn is_users(&self, id: LocationId) -> bool {
         let location = self.module.location(id);
         location.line != 0 && matches!(self.files.get(location.file as usize), Some(Some(_)))
+    }
+
+    /// Whether a location is in a library or is the user's own. An intrinsic's is neither.
+    pub(super) fn is_library(&self, location: Option<LocationId>) -> Option<bool> {
+        let mut chain = std::iter::successors(location, |&id| self.module.location(id).inlined_at);
+        chain.find_map(|id| {
+            let is_library =
+                self.libraries.get(self.module.location(id).file as usize) == Some(&true);
+            (is_library || self.is_users(id)).then_some(is_library)
+        })
     }
 
     fn enter(&mut self, id: LocationId, call: PlaceId) -> PlaceId {
@@ -94,4 +107,13 @@ fn is_supplied(path: &str) -> bool {
         || name.starts_with("__nv_")
         || path.contains("gpulab-std/")
         || path.rsplit_once("/include/").is_some_and(is_nvidias)
+}
+
+/// Whether a file belongs to Thrust, CUB, libcu++ or cooperative groups.
+fn is_library(path: &str) -> bool {
+    const FOLDERS: [&str; 5] = ["cccl/", "cooperative_groups", "cub/", "cuda/", "thrust/"];
+    let path = path.replace('\\', "/");
+    let inside = path.rsplit_once("/include/").map(|(_, inside)| inside);
+    is_supplied(&path)
+        && inside.is_some_and(|inside| FOLDERS.iter().any(|it| inside.starts_with(it)))
 }

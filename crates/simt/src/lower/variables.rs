@@ -45,6 +45,7 @@ impl Builder<'_> {
             let next = self.kernel.shared.len();
             // Every `extern __shared__` array is the same memory.
             let index = if variable.is_extern {
+                self.kernel.dynamic_names.push(variable.source_name());
                 *dynamic.get_or_insert(next)
             } else {
                 next
@@ -66,10 +67,7 @@ impl Builder<'_> {
             end = size.map_or(end, |size| offset + size);
             let scalar = size
                 .filter(|&size| size == variable.align)
-                .map(|element_size| ptx::Shape {
-                    element_size,
-                    extents: Vec::new(),
-                });
+                .map(|element_size| ptx::Shape::new(element_size, &[]));
             let name = Name::variable(
                 &variable.source_name(),
                 variable.shape.as_ref().or(scalar.as_ref()),

@@ -8,6 +8,7 @@ use crate::kernel::Kernel;
 use crate::limits::DEVICE_HEAP_BYTES;
 use crate::lower::{Arithmetic, Externs};
 use crate::model::{Coverage, Demand, Survey};
+use crate::observe::race::Inquiry;
 use crate::occupancy::Block;
 use crate::schedule::{self, Outcome, Plan};
 use crate::{Card, LaunchError, LaunchProfile, MemoryError, Shape};
@@ -127,6 +128,7 @@ impl Machine {
             is_rehearsal: false,
             is_parallel: !kernel.uses_heap,
             in_place: BTreeSet::new(),
+            inquiry: Inquiry::Open,
         };
         let (mut outcome, value) = loop {
             let launch = Launch {

@@ -75,7 +75,10 @@ pub(crate) type StateCell = AtomicU16;
 /// Numbers a read of memory that nothing had written, from 1 to [`MAX_ORIGIN`].
 pub(crate) type Origin = u16;
 
-pub(crate) const MAX_ORIGIN: Origin = u16::MAX >> 4;
+pub(crate) const MAX_ORIGIN: Origin = u16::MAX >> 5;
+
+/// Added to an origin in local memory, where the junk may be only a struct's padding.
+pub(crate) const PADDING: Origin = MAX_ORIGIN + 1;
 
 impl State {
     pub(crate) const NEVER_WRITTEN: Self = Self(0);

@@ -1,8 +1,10 @@
 //! What the executor tells those who watch it. It knows nothing else of them.
 
+pub(crate) mod aliases;
 pub(crate) mod counters;
 pub(crate) mod footprint;
 pub(crate) mod in_flight;
+pub(crate) mod meetings;
 pub(crate) mod race;
 pub(crate) mod touches;
 pub(crate) mod uninit;
@@ -11,7 +13,9 @@ use std::ops::Range;
 
 use ptx::{Grouping, Scope};
 
-use crate::kernel::{Collective, MemoryOp, Op, SegmentId, Site, Subroutine, Variable};
+use crate::kernel::{
+    Collective, MemoryOp, Op, PlaceId, SegmentId, Site, Subroutine, Undefined, Variable,
+};
 use crate::memory::{Buffer, Name};
 use crate::registers::{LANES, Mask, Registers, Row, Slot, lanes};
 use crate::shape::WarpId;
@@ -69,8 +73,16 @@ pub(crate) trait Observer {
     /// A task has worked out the rows `to` from the rows `from`.
     fn derive(&mut self, _: &mut Self::Block, _: Lanes, _from: &[Slot], _to: &[Slot]) {}
 
-    /// Threads have passed a barrier together.
-    fn barrier(&mut self, _: &mut Self::Block, _block: u32) {}
+    /// Lanes have been left with no real value in a register.
+    fn undefine(&mut self, _: &mut Self::Block, _: Lanes, _: PlaceId, _: &Undefined) {}
+
+    /// Threads pass a barrier together. If it is one for the whole block, it ends this segment.
+    fn barrier(&mut self, _: &mut Self::Block, _: Option<SegmentId>) {}
+
+    /// Whether a block's threads must all come to a barrier by the same line, as CUDA C++ has it.
+    fn minds_barriers(&self) -> bool {
+        false
+    }
 
     /// Lanes have returned from a subroutine, whose registers are as before the call again.
     fn restore(&mut self, _: &mut Self::Block, _: Lanes, _: &Subroutine) {}
@@ -182,6 +194,8 @@ pub(crate) struct Meeting<'a> {
     pub(crate) parts: &'a [MeetingPart<'a>],
     /// The lane whose value each lane received: its own, unless this is a shuffle.
     pub(crate) sources: &'a Row,
+    /// A shuffle's last operand, which has its width.
+    pub(crate) controls: &'a Row,
 }
 
 /// The lanes of a [`Meeting`] that came by one line.
@@ -212,7 +226,8 @@ macro_rules! forward_events {
             converge(lanes: Lanes)
             group_copies(lanes: Lanes, grouping: Grouping)
             derive(lanes: Lanes, from: &[Slot], to: &[Slot])
-            barrier(block: u32)
+            undefine(lanes: Lanes, place: PlaceId, undefined: &Undefined)
+            barrier(segment: Option<SegmentId>)
             restore(lanes: Lanes, subroutine: &Subroutine)
         );
     };
@@ -255,6 +270,10 @@ impl<O: Observer> Observer for Option<O> {
             .is_some_and(|observer| observer.follows_private_memory(state))
     }
 
+    fn minds_barriers(&self) -> bool {
+        self.as_ref().is_some_and(O::minds_barriers)
+    }
+
     fn objects(&self) -> bool {
         self.as_ref().is_some_and(O::objects)
     }
@@ -272,6 +291,10 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
 
     fn follows_private_memory(&self, state: &Self::Block) -> bool {
         self.0.follows_private_memory(&state.0) || self.1.follows_private_memory(&state.1)
+    }
+
+    fn minds_barriers(&self) -> bool {
+        self.0.minds_barriers() || self.1.minds_barriers()
     }
 
     fn objects(&self) -> bool {

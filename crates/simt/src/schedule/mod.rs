@@ -14,10 +14,13 @@ use diagnostic::Kind;
 use crate::exec::{Executor, Heap, Launch, Log, Stop};
 use crate::finding::Findings;
 use crate::kernel::PlaceId;
+use crate::observe::Observer;
+use crate::observe::aliases::AliasChecker;
 use crate::observe::counters::{self, Tally};
 use crate::observe::footprint::Footprint;
 use crate::observe::in_flight::CopyChecker;
-use crate::observe::race::RaceChecker;
+use crate::observe::meetings::MeetingChecker;
+use crate::observe::race::{Inquiry, RaceChecker};
 use crate::observe::touches::{self, Touched, Touches};
 use crate::observe::uninit::{JunkLog, JunkTracker, OriginNumbers};
 use crate::{Checks, Finding, LaunchError, LaunchProfile, Monitor, Options};
@@ -28,7 +31,12 @@ const FEWEST_PARALLEL_WARPS: u64 = 64;
 /// Everyone who may watch a launch.
 type Observers<'a> = (
     (Option<Footprint>, (Option<Tally<'a>>, Option<Touches>)),
-    Option<(RaceChecker<'a>, (JunkTracker<'a>, Option<CopyChecker<'a>>))>,
+    Option<(RaceChecker<'a>, (JunkTracker<'a>, OtherCheckers<'a>))>,
+);
+
+type OtherCheckers<'a> = (
+    MeetingChecker<'a>,
+    (Option<CopyChecker<'a>>, Option<AliasChecker<'a>>),
 );
 
 /// How to run a launch. An attempt that fails corrects it for the next.
@@ -46,6 +54,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) is_parallel: bool,
     /// The regions of the buffers that are known to be both read and written.
     pub(crate) in_place: BTreeSet<u32>,
+    pub(crate) inquiry: Inquiry,
 }
 
 /// What came of a launch.
@@ -66,23 +75,26 @@ impl Outcome {
     /// Why the launch did not run to its end. What the simulator lacks is no finding against the kernel.
     pub(crate) fn take_error(&mut self) -> Option<LaunchError> {
         let Stop(kind) = self.stop?;
-        Some(match self.findings.take(Kind::Unsupported) {
-            Some(Finding {
-                message: name,
-                file,
-                line,
-                ..
-            }) => LaunchError::Unsupported { name, file, line },
-            None => LaunchError::Stopped(kind),
-        })
+        Some(
+            match self.findings.take(|_, it| it.kind == Kind::Unsupported) {
+                Some(Finding {
+                    message: name,
+                    file,
+                    line,
+                    ..
+                }) => LaunchError::Unsupported { name, file, line },
+                None => LaunchError::Stopped(kind),
+            },
+        )
     }
 }
 
 /// Tries to run the launch. If it gives no outcome, the caller undoes its writes and tries again.
 pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
     let (blocks, cores) = (launch.shape.blocks(), rayon::current_num_threads() as u64);
-    let is_worth_it =
-        plan.is_parallel && blocks * launch.shape.block_warps() >= FEWEST_PARALLEL_WARPS;
+    let is_worth_it = plan.is_parallel
+        && plan.inquiry.doubts().is_none()
+        && blocks * launch.shape.block_warps() >= FEWEST_PARALLEL_WARPS;
     let cores = if is_worth_it { cores.min(blocks) } else { 1 };
     let mut executors: Vec<_> = (0..cores)
         .map(|_| new_executor(launch, plan, cores > 1))
@@ -102,17 +114,27 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .iter()
         .filter_map(|executor| executor.observer.1.as_ref());
     let surprises: Vec<_> = checkers
+        .clone()
         .flat_map(|(races, _)| &races.surprises)
         .copied()
         .collect();
-    if is_valid && surprises.is_empty() || plan.monitor.is_cancelled() {
+    let is_whole = is_valid && surprises.is_empty();
+    let is_cut_short = stop.is_some() || executors[0].observer.1.objects();
+    let doubts = checkers.map(|(races, _)| &races.doubts);
+    let next = is_whole
+        .then(|| plan.inquiry.next(doubts, is_cut_short))
+        .flatten();
+    if is_whole && next.is_none() || plan.monitor.is_cancelled() {
         return Some(Outcome {
             stop,
             ..gather(launch, executors)
         });
     }
     drop(executors);
-    plan.is_parallel &= !surprises.is_empty();
+    match next {
+        Some(inquiry) => plan.inquiry = inquiry,
+        None => plan.is_parallel &= !surprises.is_empty(),
+    }
     plan.in_place.extend(surprises);
     None
 }
@@ -127,10 +149,13 @@ fn new_executor<'a>(
     let tally = plan.options.counters.then(|| Tally::new(launch.kernel));
     let checkers = is_checked.then(|| {
         (
-            RaceChecker::new(launch, &plan.in_place),
+            RaceChecker::new(launch, &plan.in_place, &plan.inquiry),
             (
-                JunkTracker::new(launch, plan.origins),
-                CopyChecker::new(launch),
+                JunkTracker::new(launch, plan.origins, plan.inquiry.doubts()),
+                (
+                    MeetingChecker::new(launch),
+                    (CopyChecker::new(launch), AliasChecker::new(launch)),
+                ),
             ),
         )
     });
@@ -179,11 +204,15 @@ fn gather(launch: &Launch, executors: Vec<Executor<Observers>>) -> Outcome {
         tallies.extend(tally);
         cores.extend(touches);
         outcome.wild_accesses += log.wild_accesses;
-        if let Some((races, (junk, copies))) = checkers {
-            if let Some(copies) = copies {
-                outcome.findings.absorb(copies.findings, 0, |place| place);
+        if let Some((races, (junk, (meetings, (copies, aliases))))) = checkers {
+            let optional = [copies.map(|it| it.findings), aliases.map(|it| it.findings)];
+            for findings in optional
+                .into_iter()
+                .flatten()
+                .chain([races.findings, meetings.findings])
+            {
+                outcome.findings.absorb(findings, 0, |place| place);
             }
-            outcome.findings.absorb(races.findings, 0, |place| place);
             outcome.junk.absorb(junk.log, 0);
         }
     }

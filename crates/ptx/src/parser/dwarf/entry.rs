@@ -1,8 +1,8 @@
 //! Reads the DWARF entries, keeping the attributes that describe variables.
 
 use gimli::{
-    AttributeValue, DebugAbbrev, DebugInfo, DebugLoc, DebugLocLists, DwTag, Encoding, EndianSlice, Expression,
-    LittleEndian, LocationLists, Operation, RawLocListEntry, constants as dw,
+    AttributeValue, DebugAbbrev, DebugInfo, DebugLoc, DebugLocLists, DwTag, Encoding, EndianSlice,
+    Expression, LittleEndian, LocationLists, Operation, RawLocListEntry, constants as dw,
 };
 
 use crate::parser::sections::Sections;
@@ -50,7 +50,10 @@ impl Entry<'_> {
 
 /// The entries of the module's one compilation unit, by rising position.
 pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
-    let unit = DebugInfo::new(&sections.info, LittleEndian).units().next().ok()??;
+    let unit = DebugInfo::new(&sections.info, LittleEndian)
+        .units()
+        .next()
+        .ok()??;
     let abbreviations = unit
         .abbreviations(&DebugAbbrev::new(&sections.abbreviations, LittleEndian))
         .ok()?;
@@ -70,7 +73,9 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
         if entry.tag() == dw::DW_TAG_subrange_type {
             let extent =
                 number(dw::DW_AT_count).or_else(|| number(dw::DW_AT_upper_bound)?.checked_add(1));
-            let array = entries.last_mut().filter(|array| array.extents.len() < MAX_TYPE_DEPTH)?;
+            let array = entries
+                .last_mut()
+                .filter(|array| array.extents.len() < MAX_TYPE_DEPTH)?;
             array.extents.push(extent.unwrap_or(0));
             continue;
         }
@@ -85,7 +90,9 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
             origin: reference(dw::DW_AT_abstract_origin),
             size: number(dw::DW_AT_byte_size),
             extents: Vec::new(),
-            location: location.as_ref().and_then(|value| fixed_location(value, encoding)),
+            location: location
+                .as_ref()
+                .and_then(|value| fixed_location(value, encoding)),
             registers: location.map_or(Vec::new(), |value| registers(&value, sections, encoding)),
             member_offset: entry
                 .attr_value(dw::DW_AT_data_member_location)
@@ -99,13 +106,17 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
 
 /// The index of the entry at `position`.
 pub(super) fn find(entries: &[Entry], position: usize) -> Option<usize> {
-    entries.binary_search_by_key(&position, |entry| entry.position).ok()
+    entries
+        .binary_search_by_key(&position, |entry| entry.position)
+        .ok()
 }
 
 fn inherit_from_origins(entries: &mut [Entry]) {
     for index in 0..entries.len() {
         if let Some(origin) = entries[index].origin.and_then(|at| find(entries, at)) {
-            let Entry { name, symbol, ty, .. } = entries[origin];
+            let Entry {
+                name, symbol, ty, ..
+            } = entries[origin];
             let entry = &mut entries[index];
             (entry.name, entry.symbol, entry.ty) = (name, symbol, ty);
         }
@@ -123,20 +134,30 @@ fn fixed_location(value: &AttributeValue<Bytes>, encoding: Encoding) -> Option<(
         Some(Operation::PlusConstant { value }) => value,
         Some(_) => return None,
     };
-    operations.next().ok()?.is_none().then_some((address, offset))
+    operations
+        .next()
+        .ok()?
+        .is_none()
+        .then_some((address, offset))
 }
 
 fn member_offset(value: &AttributeValue<Bytes>, encoding: Encoding) -> Option<u64> {
-    value.udata_value().or_else(|| match value.exprloc_value()?.operations(encoding).next().ok()?? {
-        Operation::PlusConstant { value } => Some(value),
-        _ => None,
+    value.udata_value().or_else(|| {
+        match value.exprloc_value()?.operations(encoding).next().ok()?? {
+            Operation::PlusConstant { value } => Some(value),
+            _ => None,
+        }
     })
 }
 
 /// The registers in a location, or in a list of them.
 fn registers(value: &AttributeValue<Bytes>, sections: &Sections, encoding: Encoding) -> Vec<u64> {
     let AttributeValue::LocationListsRef(offset) = *value else {
-        return value.exprloc_value().and_then(register).into_iter().collect();
+        return value
+            .exprloc_value()
+            .and_then(register)
+            .into_iter()
+            .collect();
     };
     let lists = LocationLists::new(
         DebugLoc::new(&sections.locations, LittleEndian),
@@ -155,6 +176,9 @@ fn registers(value: &AttributeValue<Bytes>, sections: &Sections, encoding: Encod
 
 /// These numbers are too large for gimli's own reading of the operation.
 fn register(Expression(bytes): Expression<Bytes>) -> Option<u64> {
-    let mut number = bytes.slice().strip_prefix(&[dw::DW_OP_regx.0]).map(|rest| Bytes::new(rest, LittleEndian))?;
+    let mut number = bytes
+        .slice()
+        .strip_prefix(&[dw::DW_OP_regx.0])
+        .map(|rest| Bytes::new(rest, LittleEndian))?;
     gimli::leb128::read::unsigned(&mut number).ok()
 }

@@ -21,13 +21,20 @@ pub(super) fn describe_variables(module: &mut Module, sections: &Sections, homes
         let Some((address, offset)) = entry.location else {
             continue;
         };
-        let home = sections.symbol_at(address).and_then(|symbol| homes.variables.get(symbol));
+        let home = sections
+            .symbol_at(address)
+            .and_then(|symbol| homes.variables.get(symbol));
         match (home, shape::of(entry, &entries)) {
             (Some(&Home::Module(id)), shape) => module.variables[id.0 as usize].shape = shape,
             (Some(&Home::LocalFrame(id, base)), Some(shape)) => {
                 let function = &mut module.functions[id.0 as usize];
                 let offset = offset.saturating_add(base.into());
-                function.locals.extend(local_variable(entry, offset, shape, function.local_frame_size));
+                function.locals.extend(local_variable(
+                    entry,
+                    offset,
+                    shape,
+                    function.local_frame_size,
+                ));
             }
             _ => {}
         }
@@ -60,12 +67,15 @@ fn describe_functions(module: &mut Module, entries: &[Entry], homes: &Homes) {
             .filter(|it| it.tag == dw::DW_TAG_formal_parameter && it.depth == own.depth + 1)
             .map(|it| it.short_name().unwrap_or_default())
             .collect();
-        if names.len() == function.params.len() && function.param_names.iter().all(String::is_empty) {
+        if names.len() == function.params.len() && function.param_names.iter().all(String::is_empty)
+        {
             function.param_names = names;
         }
         if let Some(registers) = homes.registers.get(id) {
             let variables = inside.filter(|it| it.tag == dw::DW_TAG_variable);
-            function.register_names.extend(variables.flat_map(|it| register_names(it, registers)));
+            function
+                .register_names
+                .extend(variables.flat_map(|it| register_names(it, registers)));
         }
     }
 }
@@ -81,7 +91,12 @@ fn register_names(variable: &Entry, registers: &HashMap<&str, Reg>) -> Vec<(Reg,
 }
 
 /// If `entry` is a [`SHAPE_WITNESS`] in `function`, gives its shape to the variable that it stands for.
-fn adopt_witness(module: &mut Module, function: &str, entry: &Entry, entries: &[Entry]) -> Option<()> {
+fn adopt_witness(
+    module: &mut Module,
+    function: &str,
+    entry: &Entry,
+    entries: &[Entry],
+) -> Option<()> {
     let name = entry.name?.to_string().ok()?.strip_prefix(SHAPE_WITNESS)?;
     let shape = shape::of(&entries[entry::find(entries, entry.ty?)?], entries)?;
     // The symbol of a function's variable has the function's own inside it.
@@ -95,9 +110,19 @@ fn adopt_witness(module: &mut Module, function: &str, entry: &Entry, entries: &[
     Some(())
 }
 
-fn local_variable(entry: &Entry, offset: u64, shape: Shape, frame_size: u32) -> Option<LocalVariable> {
+fn local_variable(
+    entry: &Entry,
+    offset: u64,
+    shape: Shape,
+    frame_size: u32,
+) -> Option<LocalVariable> {
     let size = shape.size(0);
     let fits = size > 0 && offset.checked_add(size)? <= frame_size.into();
     let name = entry.short_name().filter(|_| fits)?;
-    Some(LocalVariable { name, offset: offset as u32, size: size as u32, shape })
+    Some(LocalVariable {
+        name,
+        offset: offset as u32,
+        size: size as u32,
+        shape,
+    })
 }

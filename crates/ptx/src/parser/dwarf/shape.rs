@@ -43,13 +43,21 @@ fn within(variable: &Entry, entries: &[Entry], budget: &mut usize) -> Option<Sha
 /// All the members of the struct at `index`, unless it has a base or a bit-field.
 fn members(index: usize, entries: &[Entry], budget: &mut usize) -> Option<Vec<Member>> {
     let parent = &entries[index];
-    if !matches!(parent.tag, dw::DW_TAG_structure_type | dw::DW_TAG_class_type) {
+    if !matches!(
+        parent.tag,
+        dw::DW_TAG_structure_type | dw::DW_TAG_class_type
+    ) {
         return None;
     }
     let mut members = Vec::new();
-    for entry in entries[index + 1..].iter().take_while(|it| it.depth > parent.depth) {
+    for entry in entries[index + 1..]
+        .iter()
+        .take_while(|it| it.depth > parent.depth)
+    {
         *budget = budget.checked_sub(1)?;
-        if entry.depth == parent.depth + 1 && matches!(entry.tag, dw::DW_TAG_member | dw::DW_TAG_inheritance) {
+        if entry.depth == parent.depth + 1
+            && matches!(entry.tag, dw::DW_TAG_member | dw::DW_TAG_inheritance)
+        {
             members.push(Member {
                 name: entry.short_name()?,
                 offset: entry.member_offset?.try_into().ok()?,

@@ -175,7 +175,7 @@ impl Observer for Meter<'_> {
         );
     }
 
-    fn barrier(&mut self, clock: &mut BlockClock, _: u32) {
+    fn barrier(&mut self, clock: &mut BlockClock, _: Option<SegmentId>) {
         clock.meet();
     }
 }

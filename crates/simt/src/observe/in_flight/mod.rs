@@ -13,7 +13,7 @@ use super::{Access, Home, Lanes, Meeting, Observer};
 use crate::Finding;
 use crate::exec::Launch;
 use crate::finding::{Findings, Likeness};
-use crate::kernel::{PlaceId, Purpose, Site};
+use crate::kernel::{PlaceId, Purpose, SegmentId, Site};
 use crate::registers::lanes;
 
 pub(crate) struct CopyChecker<'a> {
@@ -177,7 +177,7 @@ impl Observer for CopyChecker<'_> {
         block.progress.meet(at.warp.index, at.mask);
     }
 
-    fn barrier(&mut self, block: &mut BlockCopies, _: u32) {
+    fn barrier(&mut self, block: &mut BlockCopies, _: Option<SegmentId>) {
         block.progress.pool();
     }
 }

@@ -3,15 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use diagnostic::Kind;
-
-use super::clock::{BlockClock, Horizon};
-use super::releases::Releases;
+use super::clock::Horizon;
+use super::judge::Judge;
 use super::shadow::{Shadow, Stamp, Write, provide};
-use super::verdict;
-use crate::exec::Launch;
-use crate::finding::{Findings, Likeness};
-use crate::kernel::{AccessKind, PlaceId};
+use crate::kernel::AccessKind;
 use crate::observe::{Access, Lanes, Pattern};
 use crate::registers::{Mask, lanes};
 
@@ -21,12 +16,23 @@ pub(super) type Agreements = HashMap<(u64, usize), Vec<(Stamp, Mask)>>;
 /// How many warps an agreement remembers.
 const MAX_AGREEING_WARPS: usize = 64;
 
+/// How many readers a crowd remembers.
+const MAX_CROWD: usize = 32;
+
+/// The readers that a cell had no room for, by memory and cell.
+///
+/// The two that it keeps are enough for barriers, but flags may order those two and not the rest.
+#[derive(Default)]
+pub(super) struct Crowds {
+    readers: HashMap<(u64, usize), Vec<Stamp>>,
+    /// How many more each of the grid's first blocks may add.
+    pub(super) room: Vec<u32>,
+}
+
 pub(super) struct Check<'a> {
-    pub(super) launch: &'a Launch<'a>,
-    pub(super) clock: &'a BlockClock,
-    pub(super) releases: &'a mut Releases,
+    pub(super) judge: Judge<'a>,
     pub(super) agreements: &'a mut Agreements,
-    pub(super) findings: &'a mut Findings<PlaceId>,
+    pub(super) crowds: &'a mut Crowds,
     pub(super) at: Lanes<'a>,
     pub(super) access: &'a Access<'a>,
     /// Tells this memory from the others.
@@ -34,8 +40,8 @@ pub(super) struct Check<'a> {
     /// The stamp of lane 0.
     pub(super) stamp: Stamp,
     pub(super) horizon: Horizon,
-    /// The lanes that have been reported against each place, so that a wide access counts once.
-    pub(super) reported: Vec<(PlaceId, usize)>,
+    /// How many low bits of an offset to drop to get its cell.
+    pub(super) shift: u32,
 }
 
 impl Check<'_> {
@@ -45,6 +51,7 @@ impl Check<'_> {
         if op.size < 4 {
             shadow.refine();
         }
+        self.shift = shadow.shift();
         let cells = shadow.cells(bytes);
         match op.kind {
             AccessKind::Load => {
@@ -149,8 +156,13 @@ impl Check<'_> {
 
     fn load(&mut self, shadow: &mut Shadow) {
         let (horizon, shift, mut mask) = (self.horizon, shadow.shift(), self.at.mask);
+        let has_room = self
+            .crowds
+            .room
+            .get(self.at.warp.block as usize)
+            .is_some_and(|&room| room > 0);
         // Lanes that read one address meet the same stamps, and two of them can stand for the rest.
-        if self.access.pattern == Pattern::Uniform {
+        if self.access.pattern == Pattern::Uniform && !has_room {
             mask = 1 << mask.trailing_zeros() | 1 << mask.ilog2();
         }
         let (writes, updates, reads) = (
@@ -158,7 +170,7 @@ impl Check<'_> {
             &shadow.updates[..],
             &mut shadow.reads[..],
         );
-        self.each_cell(mask, shift, |check, stamp, cell, _| {
+        self.each_cell(mask, shift, |check, mut stamp, cell, _| {
             if let Some(write) = writes
                 .get(cell)
                 .filter(|write| !horizon.orders(write.stamp, stamp))
@@ -166,15 +178,20 @@ impl Check<'_> {
                 check.read_after_write(write.stamp, stamp, cell);
             }
             if let Some(&update) = updates.get(cell) {
-                check.suspect(update, stamp);
+                check.suspect(update, stamp, cell);
             }
             let [first, second] = &mut reads[cell];
             if horizon.orders(*first, stamp) {
                 *first = stamp;
-            } else if horizon.orders(*second, stamp)
-                || distance(*first, stamp) >= distance(*first, *second)
-            {
+            } else if horizon.orders(*second, stamp) {
                 *second = stamp;
+            } else {
+                if distance(*first, stamp) >= distance(*first, *second) {
+                    std::mem::swap(second, &mut stamp);
+                }
+                if has_room {
+                    check.join_crowd(stamp, cell);
+                }
             }
         });
     }
@@ -205,15 +222,13 @@ impl Check<'_> {
             }
             writes[cell] = Write { stamp, value };
             if let Some(&update) = updates.get(cell) {
-                check.suspect(update, stamp);
+                check.suspect(update, stamp, cell);
             }
             if let Some(readers) = reads
                 .get_mut(cell)
                 .filter(|readers| readers[0].time != 0 && !stamp.is_agreed())
             {
-                readers
-                    .iter()
-                    .for_each(|&reader| check.suspect(reader, stamp));
+                check.suspect_readers(*readers, stamp, cell);
                 *readers = Default::default();
             }
         });
@@ -222,12 +237,17 @@ impl Check<'_> {
     fn update(&mut self, shadow: &mut Shadow) {
         let shift = shadow.shift();
         self.each_cell(self.at.mask, shift, |check, stamp, cell, _| {
-            let write = shadow.writes.get(cell).map(|write| write.stamp);
-            let readers = shadow.reads.get(cell).into_iter().flatten().copied();
-            write
-                .into_iter()
-                .chain(readers)
-                .for_each(|earlier| check.suspect(earlier, stamp));
+            if let Some(write) = shadow.writes.get(cell) {
+                check.suspect(write.stamp, stamp, cell);
+            }
+            if let Some(&readers) = shadow.reads.get(cell) {
+                check.suspect_readers(readers, stamp, cell);
+            }
+            // Each atomic reads the one before, so the last stands for them all, if their scopes meet.
+            let last = shadow.updates[cell];
+            if last.owner != stamp.owner {
+                check.suspect(last, stamp, cell);
+            }
             shadow.updates[cell] = stamp;
         });
     }
@@ -241,10 +261,13 @@ impl Check<'_> {
             .filter(|_| write.is_agreed());
         let follows_one = writers.into_iter().flatten().any(|&(warp, mask)| {
             let own = warp.shares_warp_with(read) && mask >> read.lane() & 1 != 0;
-            own || self.horizon.orders(warp, read) || self.clock.heard(warp, read)
+            own || self.horizon.orders(warp, read)
+                || self.judge.clock.warps[read.warp()]
+                    .synced
+                    .separate(warp, read)
         });
         if !follows_one {
-            self.investigate(write, read);
+            self.investigate(write, read, cell);
         }
     }
 
@@ -262,10 +285,10 @@ impl Check<'_> {
             other
                 .into_iter()
                 .chain([last.stamp])
-                .for_each(|earlier| self.suspect(earlier, new.stamp));
+                .for_each(|earlier| self.suspect(earlier, new.stamp, cell));
             return new.stamp;
         }
-        if !last.stamp.is_agreed() && self.is_ordered(last.stamp, new.stamp) {
+        if !last.stamp.is_agreed() && self.judge.is_ordered(last.stamp, new.stamp) {
             return new.stamp;
         }
         let writers = self.agreements.entry((self.memory, cell)).or_default();
@@ -284,39 +307,39 @@ impl Check<'_> {
     }
 
     #[inline]
-    fn suspect(&mut self, earlier: Stamp, later: Stamp) {
+    fn suspect(&mut self, earlier: Stamp, later: Stamp, cell: usize) {
         if !self.horizon.orders(earlier, later) {
-            self.investigate(earlier, later);
+            self.investigate(earlier, later, cell);
         }
     }
 
-    fn is_ordered(&mut self, earlier: Stamp, later: Stamp) -> bool {
-        let warp = self.at.warp;
-        self.clock.heard(earlier, later)
-            || self
-                .releases
-                .orders(earlier, warp.block, self.clock.warps[warp.index].acquired)
+    #[inline]
+    fn suspect_readers(&mut self, readers: [Stamp; 2], write: Stamp, cell: usize) {
+        if readers
+            .iter()
+            .all(|&reader| self.horizon.orders(reader, write))
+        {
+            return;
+        }
+        let crowd = self.crowds.readers.get(&(self.memory, cell)).cloned();
+        for reader in readers.into_iter().chain(crowd.into_iter().flatten()) {
+            self.suspect(reader, write, cell);
+        }
     }
 
     #[cold]
-    fn investigate(&mut self, earlier: Stamp, later: Stamp) {
-        let (kernel, block) = (self.launch.kernel, self.at.warp.block);
-        let pair = [kernel.access(earlier.site()), self.access.op];
-        let Some(severity) = verdict::severity(kernel, pair, earlier.shares_warp_with(later))
-        else {
-            return;
-        };
-        if self.is_ordered(earlier, later) {
-            return;
+    fn join_crowd(&mut self, reader: Stamp, cell: usize) {
+        let room = &mut self.crowds.room[self.at.warp.block as usize];
+        *room = room.saturating_sub(1);
+        let crowd = self.crowds.readers.entry((self.memory, cell)).or_default();
+        if crowd.len() < MAX_CROWD && !crowd.contains(&reader) {
+            crowd.push(reader);
         }
-        let likeness =
-            Likeness::new(Kind::Race, pair.map(|op| op.place), 0).with_severity(severity);
-        if !self.reported.contains(&(pair[0].place, later.lane())) {
-            self.reported.push((pair[0].place, later.lane()));
-            let describe =
-                || verdict::describe(self.launch, self.access, block, [earlier, later], severity);
-            self.findings.add(likeness, block.into(), 1, describe);
-        }
+    }
+
+    fn investigate(&mut self, earlier: Stamp, later: Stamp, cell: usize) {
+        self.judge
+            .investigate(earlier, later, (cell << self.shift) as u32 / 4);
     }
 }
 

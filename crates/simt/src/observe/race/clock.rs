@@ -3,7 +3,7 @@
 //! A block's time goes up by one whenever any of its threads synchronise. So instead of a vector
 //! clock for each thread, it is enough to know when each set of threads last did.
 
-use super::releases::Knowledge;
+use super::releases::Learned;
 use super::shadow::Stamp;
 use crate::registers::{LANES, Mask, lanes};
 
@@ -19,16 +19,48 @@ pub(super) struct BlockClock {
 
 #[derive(Clone, Default)]
 pub(super) struct WarpClock {
-    /// When all its lanes last met.
+    /// Its meetings at `__syncwarp`, which order memory.
+    pub(super) synced: Meetings,
+    /// Those at shuffles and votes too, which do not.
+    pub(super) met: Meetings,
+    pub(super) learned: Learned,
+}
+
+/// When a warp's lanes have met.
+#[derive(Clone, Default)]
+pub(super) struct Meetings {
+    /// When all of them last did.
     pub(super) whole: u32,
-    /// When any of them last met.
+    /// When any of them last did.
     pub(super) partial: u32,
     /// For each lane, the time up to which it has heard from each other lane. Empty until needed.
     heard: Vec<[u32; LANES]>,
-    /// The releases that it has acquired.
-    pub(super) acquired: Knowledge,
-    /// What its fences have made ready to be released by the next flag or atomic that it writes.
-    pub(super) fenced: Knowledge,
+}
+
+impl Meetings {
+    pub(super) fn add(&mut self, now: u32, mask: Mask, is_whole: bool) {
+        self.partial = now;
+        if is_whole {
+            self.whole = now;
+            return;
+        }
+        self.heard.resize(LANES, [0; LANES]);
+        let mut pooled = [0; LANES];
+        for lane in lanes(mask) {
+            pooled = std::array::from_fn(|other| pooled[other].max(self.heard[lane][other]));
+            pooled[lane] = now;
+        }
+        lanes(mask).for_each(|lane| self.heard[lane] = pooled);
+    }
+
+    /// Whether the two lanes have met between `earlier` and `later`, which is of this warp.
+    pub(super) fn separate(&self, earlier: Stamp, later: Stamp) -> bool {
+        let heard = self
+            .heard
+            .get(later.lane())
+            .map_or(0, |heard| heard[earlier.lane()]);
+        earlier.shares_warp_with(later) && earlier.time < heard.max(self.whole)
+    }
 }
 
 impl BlockClock {
@@ -45,28 +77,12 @@ impl BlockClock {
         self.now
     }
 
-    pub(super) fn meet(&mut self, warp: usize, mask: Mask, is_whole: bool) {
-        let now = self.tick();
-        let clock = &mut self.warps[warp];
-        clock.partial = now;
-        if is_whole {
-            clock.whole = now;
-            return;
+    pub(super) fn meet(&mut self, warp: usize, mask: Mask, is_whole: bool, orders_memory: bool) {
+        let (now, warp) = (self.tick(), &mut self.warps[warp]);
+        warp.met.add(now, mask, is_whole);
+        if orders_memory {
+            warp.synced.add(now, mask, is_whole);
         }
-        clock.heard.resize(LANES, [0; LANES]);
-        let mut pooled = [0; LANES];
-        for lane in lanes(mask) {
-            pooled = std::array::from_fn(|other| pooled[other].max(clock.heard[lane][other]));
-            pooled[lane] = now;
-        }
-        lanes(mask).for_each(|lane| clock.heard[lane] = pooled);
-    }
-
-    /// Whether a meeting of only some lanes orders `earlier` before `later`.
-    pub(super) fn heard(&self, earlier: Stamp, later: Stamp) -> bool {
-        let heard = self.warps[later.warp()].heard.get(later.lane());
-        earlier.shares_warp_with(later)
-            && heard.is_some_and(|heard| earlier.time < heard[earlier.lane()])
     }
 }
 

@@ -2,24 +2,36 @@
 
 mod check;
 mod clock;
+mod handoff;
+mod idiom;
+mod inquiry;
+mod judge;
+mod locks;
 mod releases;
 mod shadow;
 mod verdict;
 
 use std::collections::BTreeSet;
 
-use check::{Agreements, Check};
+use check::{Agreements, Check, Crowds};
 use clock::{BlockClock, Horizon};
-use ptx::{AtomicOp, Ordering, Scope};
-use releases::{Knowledge, Release, Releases};
+use handoff::Handoffs;
+use inquiry::StoredValues;
+pub(crate) use inquiry::{Doubts, Inquiry};
+use judge::Judge;
+use ptx::Scope;
 use shadow::{Shadow, Stamp};
 
 use super::{Access, Home, Lanes, Meeting, Observer};
 use crate::exec::Launch;
 use crate::finding::Findings;
-use crate::kernel::{AccessKind, PlaceId};
+use crate::kernel::{AccessKind, CollectiveKind, PlaceId, SegmentId};
 use crate::memory::PerBuffer;
-use crate::registers::{Mask, lanes};
+use crate::registers::lanes;
+
+/// In a kernel with fences, how many of the first blocks may add to [`Crowds`], and how much each.
+const CROWDED_BLOCKS: usize = 16;
+const CROWD_ROOM: u32 = 1024;
 
 /// Watches one core's blocks.
 ///
@@ -32,10 +44,12 @@ pub(crate) struct RaceChecker<'a> {
     expected: &'a BTreeSet<u32>,
     /// The regions of those that turned out to be.
     pub(crate) surprises: BTreeSet<u32>,
-    releases: Releases,
+    handoffs: Handoffs,
     agreements: Agreements,
-    /// Whether the kernel has a compare-and-swap or an exchange, of which locks are made.
-    may_lock: bool,
+    crowds: Crowds,
+    inquiry: &'a Inquiry,
+    pub(crate) doubts: Doubts,
+    stored: StoredValues,
     pub(crate) findings: Findings<PlaceId>,
 }
 
@@ -52,96 +66,29 @@ pub(crate) struct BlockRaces {
 }
 
 impl<'a> RaceChecker<'a> {
-    pub(crate) fn new(launch: &'a Launch<'a>, expected: &'a BTreeSet<u32>) -> Self {
+    pub(crate) fn new(
+        launch: &'a Launch<'a>,
+        expected: &'a BTreeSet<u32>,
+        inquiry: &'a Inquiry,
+    ) -> Self {
+        let mut crowds = Crowds::default();
+        if launch.kernel.signals {
+            crowds.room = vec![CROWD_ROOM; CROWDED_BLOCKS];
+        }
         Self {
             launch,
             buffers: PerBuffer::default(),
             expected,
             surprises: BTreeSet::new(),
-            releases: Releases::default(),
+            handoffs: Handoffs::new(launch.kernel),
             agreements: Agreements::new(),
-            may_lock: launch
-                .kernel
-                .accesses
-                .iter()
-                .any(|op| is_lock_op(op.atomic())),
+            crowds,
+            inquiry,
+            doubts: Doubts::default(),
+            stored: StoredValues::default(),
             findings: Findings::default(),
         }
     }
-
-    /// Makes a release of all that the lanes have done and learned.
-    fn release(&mut self, clock: &mut BlockClock, at: Lanes, scope: Scope) -> Knowledge {
-        let now = clock.tick();
-        let warp = &clock.warps[at.warp.index];
-        let release = Release {
-            warp: at.warp,
-            mask: at.mask,
-            times: [now, warp.partial, clock.barrier],
-            within_block: scope == Scope::Block,
-        };
-        self.releases.release(release, [warp.acquired, warp.fenced])
-    }
-
-    /// Reading a flag or doing an atomic acquires what was released through it.
-    fn acquire(&mut self, clock: &mut BlockClock, at: Lanes, access: &Access, memory: u64) {
-        if self.releases.words.is_empty() || matches!(access.op.kind, AccessKind::Store) {
-            return;
-        }
-        let acquired = &mut clock.warps[at.warp.index].acquired;
-        for lane in lanes(at.mask) {
-            let Some(&published) = self.releases.words.get(&(memory, access.offsets[lane])) else {
-                continue;
-            };
-            clock.has_news = true;
-            *acquired = self.releases.join(*acquired, published.fenced);
-            if is_lock_op(access.op.atomic()) && access.changed >> lane & 1 != 0 {
-                *acquired = self.releases.join(*acquired, published.unlocked);
-            }
-        }
-    }
-
-    /// Writing a flag or doing an atomic releases what a fence made ready. A lock needs no fence.
-    fn publish(&mut self, clock: &mut BlockClock, at: Lanes, access: &Access, memory: u64) {
-        let op = access.op;
-        let fenced = match op.ordering {
-            Ordering::Release | Ordering::AcqRel => self.release(clock, at, op.scope),
-            _ => clock.warps[at.warp.index].fenced,
-        };
-        let unlocking: Mask = match op.atomic() {
-            None if self.may_lock => at.mask,
-            atomic if is_lock_op(atomic) => access.changed,
-            _ => 0,
-        };
-        let nothing = Knowledge::default();
-        let unlocked = if unlocking == 0 {
-            nothing
-        } else {
-            self.release(
-                clock,
-                Lanes {
-                    mask: unlocking,
-                    ..at
-                },
-                Scope::Gpu,
-            )
-        };
-        let publishing = if fenced == nothing {
-            unlocking
-        } else {
-            at.mask
-        };
-        for lane in lanes(publishing) {
-            let key = (memory, access.offsets[lane]);
-            let mut published = self.releases.words.get(&key).copied().unwrap_or_default();
-            published.fenced = self.releases.join(published.fenced, fenced);
-            published.unlocked = self.releases.join(published.unlocked, unlocked);
-            self.releases.words.insert(key, published);
-        }
-    }
-}
-
-fn is_lock_op(atomic: Option<AtomicOp>) -> bool {
-    matches!(atomic, Some(AtomicOp::Cas | AtomicOp::Exch))
 }
 
 impl Watched {
@@ -184,8 +131,11 @@ impl Observer for RaceChecker<'_> {
             ),
             Home::Local(_) | Home::ReadOnly(_) => return,
         };
-        if access.op.is_strong() {
-            self.acquire(&mut block.clock, at, access, memory);
+        if let Some(doubts) = self.inquiry.doubts() {
+            return self.stored.note(doubts, at, access);
+        }
+        if access.op.is_strong() && !matches!(access.op.kind, AccessKind::Store) {
+            self.handoffs.read(&mut block.clock, at, access, memory);
         }
         let shadow = match access.home {
             Home::Global(region, _) => {
@@ -206,65 +156,67 @@ impl Observer for RaceChecker<'_> {
             return;
         };
         let mut check = Check {
-            launch: self.launch,
-            clock,
-            releases: &mut self.releases,
+            judge: Judge {
+                launch: self.launch,
+                clock,
+                handoffs: &mut self.handoffs,
+                inquiry: self.inquiry,
+                doubts: &mut self.doubts,
+                findings: &mut self.findings,
+                at,
+                access,
+                reported: Vec::new(),
+            },
             agreements: &mut self.agreements,
-            findings: &mut self.findings,
+            crowds: &mut self.crowds,
             at,
             access,
             memory,
             stamp: Stamp::new(owner, clock.now, access.site, at.warp.thread(0).index),
             horizon: Horizon {
                 barrier: clock.barrier,
-                warp: clock.warps[at.warp.index].whole,
+                warp: clock.warps[at.warp.index].synced.whole,
             },
-            reported: Vec::new(),
+            shift: shadow.shift(),
         };
         check.run(shadow, bytes);
         if access.op.is_strong() && access.op.writes() {
-            self.publish(&mut block.clock, at, access, memory);
+            self.handoffs.write(&mut block.clock, at, access, memory);
         }
     }
 
     fn fence(&mut self, block: &mut BlockRaces, at: Lanes, scope: Scope) {
-        block.clock.warps[at.warp.index].fenced = self.release(&mut block.clock, at, scope);
-        block.clock.has_news = true;
+        self.handoffs.fence(&mut block.clock, at, scope);
     }
 
     fn meet(&mut self, block: &mut BlockRaces, meeting: &Meeting) {
+        let orders_memory = meeting.parts[0].collective.kind == CollectiveKind::Sync;
         let mut remaining = meeting.mask;
         while let Some(lane) = lanes(remaining).next() {
             let group = meeting.members[lane] & meeting.mask | 1 << lane;
-            block
-                .clock
-                .meet(meeting.warp.index, group, group == meeting.live);
+            block.clock.meet(
+                meeting.warp.index,
+                group,
+                group == meeting.live,
+                orders_memory,
+            );
             remaining &= !group;
         }
     }
 
     fn converge(&mut self, block: &mut BlockRaces, at: Lanes) {
-        block.clock.meet(at.warp.index, at.mask, true);
+        block.clock.meet(at.warp.index, at.mask, true, true);
     }
 
-    /// After a barrier every warp knows what any did, and any may release what another fenced.
-    fn barrier(&mut self, block: &mut BlockRaces, _: u32) {
+    fn barrier(&mut self, block: &mut BlockRaces, _: Option<SegmentId>) {
         let clock = &mut block.clock;
         clock.barrier = clock.tick();
-        if !std::mem::take(&mut clock.has_news) {
-            return;
-        }
-        let (mut acquired, mut fenced) = Default::default();
-        for warp in &clock.warps {
-            acquired = self.releases.join(acquired, warp.acquired);
-            fenced = self.releases.join(fenced, warp.fenced);
-        }
-        for warp in &mut clock.warps {
-            (warp.acquired, warp.fenced) = (acquired, fenced);
+        if std::mem::take(&mut clock.has_news) {
+            self.handoffs.pool(clock);
         }
     }
 
     fn objects(&self) -> bool {
-        !self.surprises.is_empty()
+        !self.surprises.is_empty() || self.stored.differ
     }
 }

@@ -1,4 +1,4 @@
-//! What fences, flags and locks order between threads.
+//! What a thread knows of others' accesses, from the releases that have reached it.
 //!
 //! A vector clock over a whole grid would be far too large to copy at each flag. Instead each
 //! release is a node in a graph, which points to the nodes that its thread knew of. Knowing a node
@@ -23,8 +23,6 @@ pub(super) struct Release {
     pub(super) mask: Mask,
     /// The times before which it covers the lanes, their warp and their block.
     pub(super) times: [u32; 3],
-    /// Whether it counts only for threads of the same block.
-    pub(super) within_block: bool,
 }
 
 impl Release {
@@ -41,13 +39,24 @@ struct Node {
     parents: [Knowledge; 2],
 }
 
-/// What has been released through one word of memory.
+/// Knowledge that holds within a block, and the part of it that holds between blocks too.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Published {
-    /// For anyone who reads the word as a flag.
-    pub(super) fenced: Knowledge,
-    /// For whoever takes the word as a lock.
-    pub(super) unlocked: Knowledge,
+pub(super) struct Scoped {
+    pub(super) block: Knowledge,
+    pub(super) grid: Knowledge,
+}
+
+/// What one warp knows. The last two are what it would know if no fence were missing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Learned {
+    /// What is ordered before its next access.
+    pub(super) acquired: Knowledge,
+    /// What the flags that it has read will give it at its next fence.
+    pub(super) pending: Scoped,
+    /// What its fences have made ready for the next flag that it writes.
+    pub(super) fenced: Scoped,
+    pub(super) seen: Knowledge,
+    pub(super) offered: Knowledge,
 }
 
 #[derive(Default)]
@@ -55,8 +64,7 @@ pub(super) struct Releases {
     nodes: Vec<Node>,
     /// Each block's first release. Nothing older can cover one of its accesses.
     firsts: HashMap<u32, Knowledge>,
-    /// By memory and offset.
-    pub(super) words: HashMap<(u64, u32), Published>,
+
     search: Search,
     /// For an access, the last knowledge found to cover it for other blocks. That cuts short the
     /// searches of a long chain of blocks that all read what the first one wrote.
@@ -81,7 +89,7 @@ impl Releases {
     }
 
     /// Knowledge of both.
-    pub(super) fn join(&mut self, a: Knowledge, b: Knowledge) -> Knowledge {
+    fn join(&mut self, a: Knowledge, b: Knowledge) -> Knowledge {
         let (newer, older) = (a.max(b), a.min(b));
         if older == NOTHING
             || older == newer
@@ -90,6 +98,11 @@ impl Releases {
             return newer;
         }
         self.push(None, [newer, older])
+    }
+
+    /// Adds `more` to what is `known`.
+    pub(super) fn learn(&mut self, known: &mut Knowledge, more: Knowledge) {
+        *known = self.join(*known, more);
     }
 
     fn push(&mut self, release: Option<Release>, parents: [Knowledge; 2]) -> Knowledge {
@@ -130,11 +143,7 @@ impl Releases {
         if witness.is_some_and(|witness| witness == knowledge || seen.contains(&witness)) {
             return true;
         }
-        let suffices = |release: &Release| {
-            release.warp.block == owner
-                && (owner == block || !release.within_block)
-                && release.covers(earlier)
-        };
+        let suffices = |release: &Release| release.warp.block == owner && release.covers(earlier);
         if found
             .get(&owner)
             .is_some_and(|releases| releases.iter().any(suffices))

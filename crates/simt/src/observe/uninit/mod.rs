@@ -1,26 +1,27 @@
-//! Follows junk, the values read from memory that nothing wrote, through registers and memory.
+//! Follows junk through registers and memory: values that nothing wrote, and divisions by zero.
 //!
 //! Reading junk is harmless in itself, as a scan's padding shows. It is an error once it is used in
 //! an address or a branch, or is left in an output.
 
+mod memory;
 mod origins;
 mod taint;
 mod tasks;
 
 use std::collections::HashMap;
 
-use diagnostic::Severity;
 use ptx::VoteMode;
 
-use super::{Access, Home, Lanes, Meeting, Observer};
+use super::race::Doubts;
+use super::{Access, Lanes, Meeting, Observer};
 use crate::exec::Launch;
 use crate::kernel::{
-    AccessKind, CollectiveKind, End, Op, OpKind, PlaceId, SegmentId, Subroutine, Value,
+    Cause, CollectiveKind, End, Op, OpKind, PlaceId, SegmentId, Subroutine, Undefined, Value,
 };
 use crate::memory::words::{self, Origin, State, StateCell};
-use crate::registers::{ALL_LANES, LANES, Mask, Slot, lanes};
-use crate::shape::WarpId;
-use origins::{Example, Use};
+use crate::registers::{ALL_LANES, Mask, Slot, lanes};
+use crate::shape::{Thread, WarpId};
+use origins::{Example, Source, Use};
 use taint::{Taint, Taints};
 
 pub(crate) use origins::{JunkLog, OriginNumbers};
@@ -32,6 +33,8 @@ pub(crate) struct JunkTracker<'a> {
     known: HashMap<(PlaceId, usize), Origin>,
     /// Whether the kernel has a local array, which starts as junk.
     has_local_arrays: bool,
+    /// In a trial of racing reads, those. They are then the only junk, and its first use ends the trial.
+    trial: Option<&'a Doubts>,
     pub(crate) log: JunkLog,
 }
 
@@ -45,13 +48,18 @@ pub(crate) struct BlockJunk {
 }
 
 impl<'a> JunkTracker<'a> {
-    pub(crate) fn new(launch: &'a Launch<'a>, numbers: &'a OriginNumbers) -> Self {
+    pub(crate) fn new(
+        launch: &'a Launch<'a>,
+        numbers: &'a OriginNumbers,
+        trial: Option<&'a Doubts>,
+    ) -> Self {
         let mut locals = launch.kernel.locals.iter();
         Self {
             launch,
             numbers,
             known: HashMap::new(),
             has_local_arrays: locals.any(|local| local.name.is_array == Some(true)),
+            trial,
             log: JunkLog::default(),
         }
     }
@@ -63,35 +71,28 @@ impl<'a> JunkTracker<'a> {
         &mut warps[warp.index]
     }
 
-    /// The origin of junk first met at `place`, in a variable or else by a shuffle.
-    /// `message` tells of the case of `warp`'s `lane`.
+    /// The origin of junk that `thread` first meets at `place`, in the variable called `name`.
     fn origin(
         &mut self,
         place: PlaceId,
-        variable: Option<&str>,
-        (warp, lane): (WarpId, usize),
-        message: impl FnOnce() -> String,
+        name: &str,
+        thread: Thread,
+        source: impl FnOnce() -> Source,
     ) -> Origin {
-        // What a shuffle gets from an absent lane is undefined, though it often passes for zero.
-        let severity = if variable.is_some() {
-            Severity::Error
-        } else {
-            Severity::Warning
-        };
-        let variable = variable.unwrap_or_default();
         let full_place = self.launch.kernel.place(place);
-        let known = self.known.entry((place, variable.as_ptr().addr()));
-        *known.or_insert_with(|| {
-            let origin = self.numbers.of(full_place, variable);
-            self.log.examples.entry(origin).or_insert_with(|| Example {
-                rank: warp.block.into(),
-                place: full_place.clone(),
-                severity,
-                message: message(),
-                label: format!("read by {}", self.launch.shape.describe(warp.thread(lane))),
-            });
-            origin
-        })
+        *self
+            .known
+            .entry((place, name.as_ptr().addr()))
+            .or_insert_with(|| {
+                let origin = self.numbers.of(full_place, name);
+                self.log.examples.entry(origin).or_insert_with(|| Example {
+                    rank: thread.block.into(),
+                    place: full_place.clone(),
+                    thread: self.launch.shape.describe(thread),
+                    source: source(),
+                });
+                origin
+            })
     }
 
     fn check_use(&mut self, taint: Taint, lanes: Lanes, place: PlaceId, usage: Use) {
@@ -113,74 +114,6 @@ impl<'a> JunkTracker<'a> {
         }
     }
 
-    /// The junk in one part of what the lanes read. `offset` gives a lane's offset in `cells`.
-    fn junk_read(
-        &mut self,
-        cells: &[StateCell],
-        offset: impl Fn(usize) -> u32,
-        at: Lanes,
-        access: &Access,
-    ) -> Taint {
-        let name = access.home.name();
-        // Of local memory only arrays count: the rest is mostly the compiler's own, and half-filled.
-        let starts_as_junk = !matches!(access.home, Home::Local(_)) || name.is_array == Some(true);
-        let mut taint = Taint::default();
-        for lane in lanes(at.mask) {
-            let state = State::of(&cells[offset(lane) as usize / 4]);
-            if !state.is_junk(offset(lane), access.op.part_size)
-                || state.origin().is_none() && !starts_as_junk
-            {
-                continue;
-            }
-            if taint.lanes == 0 {
-                let message = || {
-                    format!(
-                        "`{}` is read before anything is written to it",
-                        access.element(lane)
-                    )
-                };
-                taint.origin = state.origin().unwrap_or_else(|| {
-                    self.origin(access.op.place, Some(&name.text), (at.warp, lane), message)
-                });
-            }
-            taint.lanes |= 1 << lane;
-        }
-        taint
-    }
-
-    /// Moves junk between the registers and `cells`, in which each lane's memory starts at `start`.
-    fn transfer(
-        &mut self,
-        warps: &mut Vec<Taints>,
-        cells: &[StateCell],
-        start: impl Fn(usize) -> u32,
-        at: Lanes,
-        access: &Access,
-    ) {
-        let op = access.op;
-        for part in 0..op.size / op.part_size {
-            let offset = |lane| start(lane) + access.offsets[lane] + part * op.part_size;
-            let read = match op.kind {
-                AccessKind::Store => Taint::default(),
-                _ => self.junk_read(cells, offset, at, access),
-            };
-            if op.writes() {
-                let operand = Value::narrow(op.values[part as usize]);
-                let mut written = warps
-                    .get(at.warp.index)
-                    .map_or_else(Taint::default, |taints| taints.of(operand));
-                if op.atomic() != Some(ptx::AtomicOp::Exch) {
-                    written = written.within(at.mask).or(read);
-                }
-                mark_written(cells, offset, op.part_size, at.mask, written);
-            }
-            if let Some(&row) = op.results.get(part as usize).filter(|_| read.lanes != 0) {
-                self.taints(warps, at.warp)
-                    .set(Value::narrow(row), at.mask, read);
-            }
-        }
-    }
-
     /// The taint of what a shuffle delivers, given that of what each lane offers.
     fn shuffled(&mut self, meeting: &Meeting, offered: Taint) -> Taint {
         let from = |mask: Mask| {
@@ -193,66 +126,18 @@ impl<'a> JunkTracker<'a> {
             ..offered
         };
         let lanes: Mask = from(!meeting.mask);
-        if lanes == 0 {
+        if lanes == 0 || self.trial.is_some() {
             return delivered;
         }
-        let (place, lane) = (
-            self.launch.kernel.segment(meeting.parts[0].segment).place,
+        let (segment, lane) = (
+            self.launch.kernel.segment(meeting.parts[0].segment),
             lanes.trailing_zeros() as usize,
         );
-        let message = || {
-            format!(
-                "a shuffle reads lane {}, which takes no part in it",
-                meeting.sources[lane]
-            )
-        };
-        delivered.or(Taint {
+        let source = || Source::Lane(meeting.sources[lane]);
+        delivered.or(Taint::new(
             lanes,
-            origin: self.origin(place, None, (meeting.warp, lane), message),
-        })
-    }
-}
-
-fn mark_written(
-    cells: &[StateCell],
-    offset: impl Fn(usize) -> u32,
-    size: u32,
-    mask: Mask,
-    taint: Taint,
-) {
-    for lane in lanes(mask) {
-        let (offset, cell) = (offset(lane), &cells[offset(lane) as usize / 4]);
-        match taint.lanes >> lane & 1 {
-            0 => State::of(cell).with_value(offset, size).put(cell),
-            _ => State::of(cell)
-                .with_junk(offset, size, Some(taint.origin))
-                .put(cell),
-        }
-    }
-}
-
-/// Deals with the usual case, in which there is no junk anywhere near, and tells whether it was that.
-fn transfer_clean(cells: &[StateCell], is_clean: bool, mask: Mask, access: &Access) -> bool {
-    let words = |bytes: std::ops::Range<u32>| {
-        &cells[bytes.start as usize / 4..bytes.end.div_ceil(4) as usize]
-    };
-    let all_defined = |cells: &[StateCell]| {
-        cells
-            .iter()
-            .fold(true, |all, cell| all & (State::of(cell) == State::DEFINED))
-    };
-    let define = |cells: &[StateCell]| cells.iter().for_each(|cell| State::DEFINED.put(cell));
-    match (access.op.kind, access.span(mask)) {
-        (AccessKind::Load, Some(span)) => all_defined(words(span)),
-        (AccessKind::Load, None) => lanes(mask).all(|lane| all_defined(words(access.bytes(lane)))),
-        (AccessKind::Store, span) if is_clean && access.op.size >= 4 => {
-            match span {
-                Some(span) => define(words(span)),
-                None => lanes(mask).for_each(|lane| define(words(access.bytes(lane)))),
-            }
-            true
-        }
-        _ => false,
+            self.origin(segment.place, "", meeting.warp.thread(lane), source),
+        ))
     }
 }
 
@@ -309,38 +194,42 @@ impl Observer for JunkTracker<'_> {
                 let addresses = taints.task(task, at.mask);
                 self.check_use(addresses, at, op.place, Use::Address);
             }
-            OpKind::Fence(_) => {}
+            OpKind::Fence(_) | OpKind::Undefined(_) => {}
         }
     }
 
     fn access(&mut self, block: &mut BlockJunk, at: Lanes, access: &Access) {
-        let is_clean = block.warps.is_empty();
-        let cells = match access.home {
-            Home::Global(_, buffer) => &buffer.states,
-            Home::Shared(_) => &block.shared,
-            Home::Local(_) if self.follows_private_memory(block) => {
-                let bytes = self.launch.kernel.local_bytes;
-                if block.local.is_empty() {
-                    block.local =
-                        words::zeroed(u64::from(bytes) * (self.launch.warps() * LANES) as u64);
-                }
-                let outermost = lanes(at.mask).all(|lane| access.offsets[lane] < bytes);
-                if outermost {
-                    self.transfer(
-                        &mut block.warps,
-                        &block.local,
-                        |lane| at.warp.thread(lane).index * bytes,
-                        at,
-                        access,
-                    );
-                }
-                return;
-            }
-            Home::Local(_) | Home::ReadOnly(_) => return,
-        };
-        if !transfer_clean(cells, is_clean, at.mask, access) {
-            self.transfer(&mut block.warps, cells, |_| 0, at, access);
+        self.follow_access(block, at, access);
+    }
+
+    fn undefine(
+        &mut self,
+        block: &mut BlockJunk,
+        at: Lanes,
+        place: PlaceId,
+        undefined: &Undefined,
+    ) {
+        if self.trial.is_some() {
+            return;
         }
+        let thread = at.warp.thread(at.mask.trailing_zeros() as usize);
+        let origin = match &undefined.cause {
+            Cause::Unset(name) => self.origin(place, name, thread, || Source::Unset(name.clone())),
+            Cause::Division(_) => self.origin(place, "/", thread, || Source::Division),
+        };
+        let (kernel, taints) = (self.launch.kernel, self.taints(&mut block.warps, at.warp));
+        taints.set(undefined.value, at.mask, Taint::new(at.mask, origin));
+        // A result that is the same in every block has been built on already.
+        if (undefined.value.slot as usize) < kernel.registers.lasting.start {
+            kernel
+                .prologue
+                .iter()
+                .for_each(|op| taints.follow(op, at.registers));
+        }
+    }
+
+    fn objects(&self) -> bool {
+        self.trial.is_some() && !self.log.misuses.is_empty()
     }
 
     fn branch(&mut self, block: &mut BlockJunk, at: Lanes, segment: SegmentId, _: bool) {
@@ -353,7 +242,10 @@ impl Observer for JunkTracker<'_> {
             End::Switch(row) => Value::narrow(row),
             _ => return,
         };
-        self.check_use(taints.of(decider), at, segment.place, Use::Branch);
+        // Libraries compare the spare items of a last tile, and then drop them.
+        if !segment.in_library || self.trial.is_some() {
+            self.check_use(taints.of(decider), at, segment.place, Use::Branch);
+        }
     }
 
     fn meet(&mut self, block: &mut BlockJunk, meeting: &Meeting) {
@@ -378,11 +270,8 @@ impl Observer for JunkTracker<'_> {
         let received = match meeting.parts[0].collective.kind {
             CollectiveKind::Shuffle(_) => self.shuffled(meeting, offered),
             // A lane usually looks at only some bits of a mask, so only its own junk is held against it.
-            CollectiveKind::Vote(VoteMode::Ballot) | CollectiveKind::MatchAny => offered,
-            _ if offered.lanes != 0 => Taint {
-                lanes: ALL_LANES,
-                ..offered
-            },
+            CollectiveKind::Vote(VoteMode::Ballot) | CollectiveKind::MatchAny => offered.spread(),
+            _ if offered.lanes != 0 => Taint::new(ALL_LANES, offered.origin),
             _ => offered,
         };
         if received.lanes == 0 && block.warps.is_empty() {

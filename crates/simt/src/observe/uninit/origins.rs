@@ -5,10 +5,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use diagnostic::{Kind, Severity};
 
-use crate::Finding;
 use crate::finding::{Findings, Likeness};
 use crate::kernel::Place;
 use crate::memory::words::{MAX_ORIGIN, Origin};
+use crate::{Finding, Related};
 
 /// Numbers the lines that read junk. All cores share it, so the numbers themselves mean nothing.
 #[derive(Default)]
@@ -34,10 +34,58 @@ pub(crate) struct Example {
     /// The lowest is kept.
     pub(super) rank: u64,
     pub(super) place: Place,
-    pub(super) severity: Severity,
-    /// Such as "`sums[3]` is read before anything is written to it".
-    pub(super) message: String,
-    pub(super) label: String,
+    pub(super) thread: String,
+    pub(super) source: Source,
+}
+
+/// How junk came to be.
+pub(super) enum Source {
+    /// This element of device memory was read.
+    Global(String),
+    Shared(String),
+    /// This element was read, of this local array.
+    Local(String, String),
+    /// This variable was read.
+    Unset(String),
+    Division,
+    /// A shuffle read this lane, which was absent.
+    Lane(u32),
+}
+
+impl Source {
+    fn severity(&self) -> Severity {
+        match self {
+            // What it gets is undefined, though it often passes for zero.
+            Self::Lane(_) => Severity::Warning,
+            _ => Severity::Error,
+        }
+    }
+
+    /// What happened, up to the subject of what came of it.
+    fn story(&self) -> String {
+        match self {
+            Self::Global(element) | Self::Shared(element) | Self::Local(element, _) => {
+                format!("`{element}` is read before anything is written to it, and the value")
+            }
+            Self::Unset(name) => format!("`{name}` has no value when it is read, and the result"),
+            Self::Division => "an integer is divided by zero, and the result".to_owned(),
+            Self::Lane(lane) => {
+                format!("a shuffle reads lane {lane}, which takes no part in it, and the value")
+            }
+        }
+    }
+
+    fn help(&self) -> Option<String> {
+        match self {
+            Self::Local(_, array) => Some(format!(
+                "each thread has its own `{array}`, which starts with no values; if the block is to fill it together, declare it `__shared__`"
+            )),
+            Self::Unset(name) => Some(format!(
+                "a variable does not start as zero: give `{name}` a value where it is declared"
+            )),
+            _ => None,
+        }
+    }
 }
 
 /// What junk was used for.
@@ -124,7 +172,7 @@ impl JunkLog {
         misuses.sort_by_key(|((origin, place, usage), misuse)| {
             (
                 misuse.rank,
-                &self.examples[origin].message,
+                self.examples[origin].source.story(),
                 place.clone(),
                 usage.clone(),
             )
@@ -132,10 +180,20 @@ impl JunkLog {
         for ((origin, place, usage), misuse) in misuses {
             let example = &self.examples[&origin];
             let places = [example.place.clone(), example.place.clone()];
-            let likeness =
-                Likeness::new(Kind::Uninitialized, places, 0).with_severity(example.severity);
+            let likeness = Likeness::new(Kind::Uninitialized, places, 0)
+                .with_severity(example.source.severity());
+            let is_departure = |rank: u64, it: &Finding| {
+                (it.kind, it.severity, rank >> 32)
+                    == (Kind::Barrier, Severity::Warning, example.rank >> 32)
+            };
+            let in_shared = matches!(example.source, Source::Shared(_));
+            let departure = in_shared.then(|| findings.take(is_departure)).flatten();
             findings.add(likeness, misuse.rank, misuse.count, || {
-                describe(example, place, &usage, &misuse.detail)
+                let finding = describe(example, place, &usage, &misuse.detail);
+                match departure {
+                    Some(departure) => blame_departure(finding, departure),
+                    None => finding,
+                }
             });
         }
         // Junk that is still in memory needs its example, until a later launch has one of its own.
@@ -151,15 +209,38 @@ fn describe(example: &Example, place: Option<Place>, usage: &Use, detail: &str) 
         Use::Branch => ("decides a branch".to_owned(), "branched on"),
         Use::Output(_) => (format!("reaches the output `{detail}`"), ""),
     };
-    let message = format!("{}, and the value {outcome}", example.message);
-    let finding = Finding::new(
-        Kind::Uninitialized,
-        message,
-        &example.place,
-        example.label.clone(),
-    );
+    let message = format!("{} {outcome}", example.source.story());
+    let action = if matches!(example.source, Source::Division) {
+        "divided"
+    } else {
+        "read"
+    };
+    let label = format!("{action} by {}", example.thread);
+    let finding = Finding {
+        help: example.source.help(),
+        ..Finding::new(Kind::Uninitialized, message, &example.place, label)
+    };
     match place {
         Some(place) => finding.with(&place, format!("{verb} by {detail}")),
         None => finding,
     }
+}
+
+/// Shared memory is nearly always unwritten because of the threads that left: lead with that line.
+fn blame_departure(read: Finding, mut departure: Finding) -> Finding {
+    departure.kind = read.kind;
+    departure.message = format!("some threads leave before a barrier; then {}", read.message);
+    let Finding {
+        file,
+        line,
+        label,
+        related,
+        ..
+    } = read;
+    for place in [Related { file, line, label }].into_iter().chain(related) {
+        if !departure.related.contains(&place) {
+            departure.related.push(place);
+        }
+    }
+    departure
 }

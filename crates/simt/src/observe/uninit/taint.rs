@@ -2,27 +2,51 @@
 
 use ptx::{Opcode, Type};
 
-use crate::kernel::{Compute, Kernel, Value};
+use crate::kernel::{Compute, Kernel, Op, OpKind, Value};
 use crate::memory::words::Origin;
-use crate::registers::{Class, Mask, Registers, lanes};
+use crate::registers::{ALL_LANES, Class, Mask, Registers, lanes};
 
 /// The lanes of one register that hold junk. One origin stands for them all.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Taint {
     pub(super) lanes: Mask,
+    /// The bits that are junk in any of those lanes. Only masks and shifts tell them apart.
+    pub(super) bits: u32,
     pub(super) origin: Origin,
+    /// Whether it may be a struct's padding, and has only been copied.
+    pub(super) is_padding: bool,
 }
 
 impl Taint {
-    pub(super) fn or(self, other: Self) -> Self {
+    pub(super) fn new(lanes: Mask, origin: Origin) -> Self {
         Self {
-            lanes: self.lanes | other.lanes,
-            origin: if self.lanes != 0 {
-                self.origin
-            } else {
-                other.origin
+            lanes,
+            bits: u32::MAX,
+            origin,
+            is_padding: false,
+        }
+    }
+
+    pub(super) fn or(self, other: Self) -> Self {
+        match (self.lanes, other.lanes) {
+            (0, _) => other,
+            (_, 0) => self,
+            _ => Self {
+                lanes: self.lanes | other.lanes,
+                bits: self.bits | other.bits,
+                origin: if self.is_padding {
+                    other.origin
+                } else {
+                    self.origin
+                },
+                is_padding: self.is_padding && other.is_padding,
             },
         }
+    }
+
+    /// The taint of something that was worked out from it.
+    pub(super) fn spread(self) -> Self {
+        Self::new(self.lanes, self.origin)
     }
 
     pub(super) fn within(self, mask: Mask) -> Self {
@@ -78,7 +102,9 @@ impl Taints {
             .zip(compute.sources())
             .for_each(|(taint, value)| *taint = self.of(value).within(mask));
         let mixed = sources.into_iter().fold(Taint::default(), Taint::or);
-        if mixed.lanes != 0 && self.copy_halves(compute, mask) {
+        if mixed.lanes != 0
+            && (self.copy_halves(compute, mask) || self.mask_bits(compute, registers, mask))
+        {
             return;
         }
         let taint = if mixed.lanes == 0 {
@@ -89,6 +115,61 @@ impl Taints {
         compute
             .destinations()
             .for_each(|result| self.set(result, mask, taint));
+    }
+
+    /// Passes taint through `op` if it has some to pass, and else leaves its results alone.
+    pub(super) fn follow(&mut self, op: &Op, registers: &Registers) {
+        if let OpKind::Compute(compute) = &op.kind
+            && compute.sources().any(|value| self.of(value).lanes != 0)
+        {
+            self.compute(compute, registers, ALL_LANES);
+        }
+    }
+
+    /// If the operation masks or shifts, follows each bit, so that a word can be built by fields.
+    fn mask_bits(&mut self, compute: &Compute, registers: &Registers, mask: Mask) -> bool {
+        let (opcode, ty) = (compute.operation.opcode, compute.operation.ty);
+        let junk_bits: fn([u32; 2], [u32; 2]) -> u32 = match (opcode, ty) {
+            (_, Type::Pred) => return false,
+            (Opcode::And, _) => |[a, b], [x, y]| a & (b | y) | b & x,
+            (Opcode::Or, _) => |[a, b], [x, y]| a & (b | !y) | b & !x,
+            (Opcode::Shl, Type::B32) => |[a, b], [_, by]| {
+                if b == 0 {
+                    a.unbounded_shl(by)
+                } else {
+                    u32::MAX
+                }
+            },
+            (Opcode::Shr, Type::B32 | Type::U32) => |[a, b], [_, by]| {
+                if b == 0 {
+                    a.unbounded_shr(by)
+                } else {
+                    u32::MAX
+                }
+            },
+            _ => return false,
+        };
+        for half in 0..ty.size().div_ceil(4) {
+            let rows = [0, 1].map(|source| (compute.slots.sources[source] + half) as usize);
+            let taints = rows.map(|row| self.rows[row].within(mask));
+            let mixed = taints[0].or(taints[1]);
+            let mut result = Taint {
+                bits: 0,
+                ..Taint::new(0, mixed.origin)
+            };
+            for lane in lanes(mixed.lanes) {
+                let junk = taints.map(|taint| taint.bits * (taint.lanes >> lane & 1));
+                let bits = junk_bits(junk, rows.map(|row| registers.rows[row][lane]));
+                result.bits |= bits;
+                result.lanes |= Mask::from(bits != 0) << lane;
+            }
+            self.set(
+                Value::narrow(compute.slots.destinations[0] + half),
+                mask,
+                result,
+            );
+        }
+        true
     }
 
     /// If the operation only moves the two halves of a 64-bit value, keeps their taints apart.
@@ -136,14 +217,19 @@ fn surviving(
             .within(!(a_settles & !a.lanes | b_settles & !b.lanes))
     };
     match (compute.operation.opcode, compute.operation.ty) {
-        (Opcode::Selp, _) => a.within(holds(2)).or(b.within(!holds(2))).or(c),
+        (Opcode::Unpack(_), _) => Taint {
+            bits: u32::MAX,
+            ..mixed
+        },
+        (Opcode::Mov, _) => mixed,
+        (Opcode::Selp, _) => a.within(holds(2)).or(b.within(!holds(2))).or(c.spread()),
         (Opcode::And, Type::Pred) => unless(!holds(0), !holds(1)),
         (Opcode::Or, Type::Pred) => unless(holds(0), holds(1)),
-        (Opcode::And | Opcode::Mul(_) | Opcode::Mad(_), ty) if !ty.is_float() => {
-            unless(is_zero(0), is_zero(1)).or(c)
+        (Opcode::Mul(_) | Opcode::Mad(_), ty) if !ty.is_float() => {
+            unless(is_zero(0), is_zero(1)).or(c).spread()
         }
         // These join bytes, of which some are often a struct's padding.
         (Opcode::Bfi | Opcode::Pack(_), _) => a.within(b.lanes),
-        _ => mixed,
+        _ => mixed.spread(),
     }
 }

@@ -25,7 +25,7 @@ impl Taints {
             _ => ([0; MAX_ROWS], mixed),
         };
         for (&row, lanes) in task.results.iter().zip(results) {
-            self.set(Value::narrow(row), mask, Taint { lanes, ..mixed });
+            self.set(Value::narrow(row), mask, Taint::new(lanes, mixed.origin));
         }
         addresses
     }
