@@ -86,7 +86,7 @@ fn cached(
 #[derive(Clone, Copy)]
 struct Job<'a> {
     compiler: &'a Compiler,
-    nvrtc: &'a Nvrtc,
+    nvrtc: &'static Nvrtc,
     source: &'a Source,
 }
 

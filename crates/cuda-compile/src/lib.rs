@@ -3,6 +3,7 @@
 //! A [`Source`] is a file with all that it includes. NVRTC or clang makes PTX of it, and the result
 //! is cached by content. This crate runs nothing that it compiles.
 
+mod assemble;
 mod cache;
 mod clang;
 mod compile;
@@ -15,10 +16,12 @@ mod output;
 mod prebuild;
 mod prebuilt;
 mod prelude;
+mod runaway;
 mod source;
 mod usage;
 mod wheels;
 
+pub use assemble::assemble;
 pub use cache::cache_folder;
 pub use clang::Clang;
 pub use compile::compile;

@@ -3,13 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use cuda_compile::{INSTANCE, host};
+use cuda_compile::{INSTANCE, assemble, host};
 use cuda_runtime::{HostProgram, Kernel, Stream};
 
 use crate::backend::Code;
 use crate::scratch::Pool;
 use crate::{
-    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, compile,
+    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, Target,
+    compile,
 };
 
 /// A loaded program.
@@ -31,16 +32,26 @@ impl Module {
         let compiled = compile(device.compiler, source, device.backend.target())?;
         let program = Arc::new(compiled.program()?);
         host::check_kernels(&program, source)?;
+        let assembled = match device.backend.target() {
+            Target::Card(_) => Vec::new(),
+            Target::Debug(capability) | Target::Optimized(capability) => {
+                assemble(device.compiler, source, &program, capability)?
+            }
+        };
+        let mut warnings = compiled.warnings;
+        warnings.extend(host::unmarked_functions(&program, source));
+        let code = device.backend.load(source, &program, &compiled.cubin)?;
+        assembled.iter().for_each(|kernel| code.describe(kernel));
         Ok(Self {
             device: device.clone(),
-            code: device.backend.load(source, &program, &compiled.cubin)?,
+            code,
             kernels: Kernel::all_in(&program),
             program,
             host: None,
             scratch: RefCell::default(),
             streams: Cell::default(),
             events: Cell::default(),
-            warnings: compiled.warnings,
+            warnings,
         })
     }
 

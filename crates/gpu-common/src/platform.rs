@@ -42,10 +42,7 @@ impl Platform {
     /// Makes a simulator that finds out what a run would ask of the card that `profile` measured:
     /// see [`Device::take_demands`].
     pub fn surveyor(self, profile: &CardProfile, simulation: Simulation) -> Device {
-        Device::on(
-            Simulator::surveying(profile, self.compiler, simulation),
-            self.compiler,
-        )
+        Device::on(Simulator::surveying(profile, simulation), self.compiler)
     }
 }
 

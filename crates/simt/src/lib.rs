@@ -57,8 +57,8 @@ pub use finding::{Finding, Related};
 pub use host::{
     FIRST_HEAP_ADDRESS, HostAccess, HostCall, HostHeap, HostOptions, HostStep, HostThread,
 };
-pub use limits::{MAX_BUFFER_BYTES, OUTPUT_LIMIT};
-pub use machine::{Machine, ModuleId};
+pub use limits::{MAX_BUFFER_BYTES, MAX_LAUNCH_THREADS, OUTPUT_LIMIT};
+pub use machine::{Assembled, Machine, ModuleId};
 pub use memory::address::HOST_MAPPED;
 pub use memory::words::Mapping;
 pub use monitor::Monitor;

@@ -4,10 +4,13 @@
 pub const MAX_BUFFER_BYTES: u64 = 1 << 31;
 
 /// The most threads in one launch.
-pub(crate) const MAX_LAUNCH_THREADS: u64 = 1 << 31;
+pub const MAX_LAUNCH_THREADS: u64 = 1 << 31;
 
 /// The most local memory for a thread, over all the calls that it is in.
 pub(crate) const MAX_LOCAL_BYTES: u32 = 512 << 10;
+
+/// The most local memory that blocks which wait for one another may hold between them.
+pub(crate) const MAX_WAITING_LOCAL_BYTES: u64 = 512 << 20;
 
 /// How deep recursive and indirect calls may nest.
 pub(crate) const MAX_CALL_DEPTH: u32 = 1000;

@@ -11,12 +11,13 @@ mod wide_copies;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{self, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use diagnostic::{Error, Result};
 
 use crate::output::Output;
 use crate::prelude::{HOST_PASS_OPTION, PRELUDE_NAME, RUNTIME, STANDARD};
+use crate::runaway::within_limits;
 use crate::{Source, Target};
 use sandbox::Sandbox;
 
@@ -137,14 +138,14 @@ impl Clang {
             PRELUDE_NAME,
             files[0].0,
         ]);
-        let Some(ir) = product(front.output()?, &mut output.log) else {
+        let Some(ir) = product(front, &mut output.log)? else {
             return Ok(output);
         };
 
         sandbox.write("program.ll", &wide_copies::join(&ir))?;
         let mut back = self.command(&sandbox, options);
         back.args(["-S", "-x", "ir", "program.ll"]);
-        output.ptx = product(back.output()?, &mut output.log).unwrap_or_default();
+        output.ptx = product(back, &mut output.log)?.unwrap_or_default();
         Ok(output)
     }
 
@@ -156,8 +157,16 @@ impl Clang {
     }
 }
 
-/// What a step made, if it succeeded. What it said is added to `log`.
-fn product(step: process::Output, log: &mut String) -> Option<String> {
+/// Runs a step, and gives what it made if it succeeded. What it said is added to `log`.
+fn product(mut step: Command, log: &mut String) -> io::Result<Option<String>> {
+    let child = step.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let step = match within_limits(child.id(), || child.wait_with_output()) {
+        Ok(step) => step?,
+        Err(refusal) => {
+            log.push_str(&refusal.log);
+            return Ok(None);
+        }
+    };
     log.push_str(&String::from_utf8_lossy(&step.stderr).replace('\0', " "));
     if step.status.code().is_none() {
         log.push_str(&format!(
@@ -166,5 +175,5 @@ fn product(step: process::Output, log: &mut String) -> Option<String> {
         ));
     }
     let text = String::from_utf8_lossy(&step.stdout);
-    step.status.success().then(|| text.into_owned())
+    Ok(step.status.success().then(|| text.into_owned()))
 }

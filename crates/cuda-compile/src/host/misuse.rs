@@ -27,11 +27,8 @@ pub fn check_kernels(program: &ptx::Module, source: &Source) -> Result<()> {
         "the kernel `{}` makes a launch, or calls the CUDA runtime or `exit`; only a host function can",
         kernel.source_name()
     );
-    let location = kernel.location.map(|id| program.location(id));
-    let place =
-        location.and_then(|at| Some(source.place(program.files.get(at.file as usize)?, at.line)));
     Err(Error::Compile(vec![Diagnostic {
-        places: place.into_iter().collect(),
+        places: source.place_of(program, kernel).into_iter().collect(),
         ..Diagnostic::error(Kind::Compile, message)
     }]))
 }

@@ -90,7 +90,7 @@ fn has_body(after_name: &str) -> bool {
 }
 
 /// Drops comments and string literals, and keeps every line in its place.
-fn without_prose(mut text: &str) -> String {
+pub(super) fn without_prose(mut text: &str) -> String {
     let mut code = String::with_capacity(text.len());
     while let Some(first) = text.chars().next() {
         let Some(len) = prose_len(text) else {

@@ -11,12 +11,13 @@ pub(crate) mod log;
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
-use std::ptr;
+use std::{process, ptr};
 
 use diagnostic::{Error, Result};
 use libloading::Library;
 
 use crate::output::Output;
+use crate::runaway::within_limits;
 
 type Handle = *mut c_void;
 type Strings = *const *const c_char;
@@ -95,7 +96,17 @@ impl Nvrtc {
 
     /// Compiles the first of `files`, each a name and its text. The others are its headers.
     /// Errors in the program give an output with a log and nothing else.
-    pub(crate) fn compile(&self, files: &[(&str, &str)], options: &[String]) -> Result<Output> {
+    pub(crate) fn compile(
+        &'static self,
+        files: &[(&str, &str)],
+        options: &[String],
+    ) -> Result<Output> {
+        let owned = |&(name, text): &(&str, &str)| (name.to_owned(), text.to_owned());
+        let (files, options): (Vec<_>, _) = (files.iter().map(owned).collect(), options.to_vec());
+        within_limits(process::id(), move || self.compile_here(&files, &options)).unwrap_or_else(Ok)
+    }
+
+    fn compile_here(&self, files: &[(String, String)], options: &[String]) -> Result<Output> {
         let program = Program::new(self, files)?;
         let options = CStrings::new(options.iter().map(String::as_str));
         // SAFETY: the program is live, and the options outlive the call.
@@ -139,9 +150,9 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn new(nvrtc: &'a Nvrtc, files: &[(&str, &str)]) -> Result<Self> {
-        let names = CStrings::new(files.iter().map(|file| file.0));
-        let texts = CStrings::new(files.iter().map(|file| file.1));
+    fn new(nvrtc: &'a Nvrtc, files: &[(String, String)]) -> Result<Self> {
+        let names = CStrings::new(files.iter().map(|file| file.0.as_str()));
+        let texts = CStrings::new(files.iter().map(|file| file.1.as_str()));
         let (name, header_names) = (names.pointers[0], &names.pointers[1..]);
         let (text, headers) = (texts.pointers[0], &texts.pointers[1..]);
         let mut handle = ptr::null_mut();

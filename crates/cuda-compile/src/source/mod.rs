@@ -147,6 +147,16 @@ impl Source {
             .max()
     }
 
+    /// Where a function of this source's `program` is defined.
+    pub(crate) fn place_of(
+        &self,
+        program: &ptx::Module,
+        function: &ptx::Function,
+    ) -> Option<Place> {
+        let at = program.location(function.location?);
+        Some(self.place(program.files.get(at.file as usize)?, at.line))
+    }
+
     /// Whether any of its files has this text.
     pub(crate) fn mentions(&self, text: &str) -> bool {
         self.files.iter().any(|file| file.code.contains(text))

@@ -16,8 +16,8 @@ use cuda_runtime::{HostBlock, Stream};
 
 use crate::model::Coverage;
 use crate::{
-    Argument, Diagnostic, Error, Event, HostMemory, LaunchProfile, Properties, Result, Shape,
-    Slice, Source, Target, Texture,
+    Argument, Diagnostic, Error, Event, HostMemory, KernelUsage, LaunchProfile, Properties, Result,
+    Shape, Slice, Source, Target, Texture,
 };
 
 pub(crate) use card::Gpu;
@@ -94,6 +94,8 @@ pub(crate) trait Code {
         stream: Stream,
         is_cooperative: bool,
     ) -> Result<()>;
+    /// Passes on what the assembler says of a kernel. A card knows that already.
+    fn describe(&self, _kernel: &KernelUsage) {}
     fn variable(&self, symbol: &str) -> Option<Slice<u8>>;
     /// Gives every `__device__` and `__constant__` variable its initial value again.
     fn reset_variables(&self) -> Result<()>;

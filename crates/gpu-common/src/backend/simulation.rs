@@ -9,6 +9,8 @@ pub struct Simulation {
     pub(super) checks: Checks,
     pub(super) counters: bool,
     pub(super) instruction_budget: u64,
+    pub(super) memory_bytes: u64,
+    pub(super) stops_when_wild: bool,
 }
 
 impl Simulation {
@@ -18,6 +20,8 @@ impl Simulation {
         checks: Checks::All,
         counters: false,
         instruction_budget: 2_000_000_000,
+        memory_bytes: 2 << 30,
+        stops_when_wild: false,
     };
     /// Bounds checks alone, on optimised PTX: the fastest way to get a result.
     pub const FAST: Self = Self {
@@ -30,6 +34,22 @@ impl Simulation {
         counters: true,
         ..Self::FAST
     };
+
+    /// Gives the device this much memory.
+    pub const fn with_memory(self, memory_bytes: u64) -> Self {
+        Self {
+            memory_bytes,
+            ..self
+        }
+    }
+
+    /// Fails a launch that makes an access nowhere near its array, as a card would.
+    pub const fn stopping_when_wild(self) -> Self {
+        Self {
+            stops_when_wild: true,
+            ..self
+        }
+    }
 
     /// Stops with a `timeout` finding after this many warp instructions, over all launches.
     pub const fn with_budget(self, instruction_budget: u64) -> Self {

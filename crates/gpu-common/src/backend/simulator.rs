@@ -14,11 +14,9 @@ use super::surveying::{Queued, Surveyed, Surveying};
 use super::translate::{diagnostic, launch_error, memory_error, texture_error};
 use super::{Backend, Code};
 use crate::{
-    Argument, Card, CompilerChoice, Diagnostic, Event, HostMemory, LaunchProfile, POISON,
+    Argument, Card, Diagnostic, Error, Event, HostMemory, KernelUsage, LaunchProfile, POISON,
     Properties, Result, Shape, Simulation, Slice, Source, Target, Texture,
 };
-
-const MEMORY_BYTES: u64 = 2 << 30;
 
 pub(crate) struct Simulator {
     state: Rc<RefCell<State>>,
@@ -32,6 +30,7 @@ struct State {
     findings: Vec<Diagnostic>,
     running: Option<Rc<Source>>,
     surveying: Option<Surveying>,
+    stops_when_wild: bool,
 }
 
 impl State {
@@ -50,9 +49,9 @@ impl Simulator {
             checks: simulation.checks,
             counters: simulation.counters,
             instruction_budget: simulation.instruction_budget,
-            memory_limit: MEMORY_BYTES,
+            memory_limit: simulation.memory_bytes,
         });
-        let mut properties = Properties::new("simulator".to_owned(), card, MEMORY_BYTES);
+        let mut properties = Properties::new("simulator".to_owned(), card, simulation.memory_bytes);
         properties.peak_bandwidth = None;
         Self {
             state: Rc::new(RefCell::new(State {
@@ -60,6 +59,7 @@ impl Simulator {
                 findings: Vec::new(),
                 running: None,
                 surveying: None,
+                stops_when_wild: simulation.stops_when_wild,
             })),
             target: if simulation.optimized {
                 Target::Optimized(card.capability)
@@ -71,13 +71,9 @@ impl Simulator {
     }
 
     /// A simulator that notes what each run asks of the card that `profile` measured.
-    pub(crate) fn surveying(
-        profile: &CardProfile,
-        compiler: CompilerChoice,
-        simulation: Simulation,
-    ) -> Self {
+    pub(crate) fn surveying(profile: &CardProfile, simulation: Simulation) -> Self {
         let simulator = Self::new(profile.card(), simulation);
-        simulator.state.borrow_mut().surveying = Some(Surveying::new(profile, compiler));
+        simulator.state.borrow_mut().surveying = Some(Surveying::new(profile));
         simulator
     }
 
@@ -170,9 +166,6 @@ impl Backend for Simulator {
 
     fn load(&self, source: &Source, program: &Arc<ptx::Module>, _: &[u8]) -> Result<Box<dyn Code>> {
         let id = self.memory(|machine| machine.load(Arc::clone(program)))?;
-        if let Some(surveying) = &mut self.state.borrow_mut().surveying {
-            surveying.load(id, source);
-        }
         Ok(Box::new(Loaded {
             state: Rc::clone(&self.state),
             id,
@@ -255,6 +248,13 @@ impl Code for Loaded {
         _: Stream,
         is_cooperative: bool,
     ) -> Result<()> {
+        let threads = shape.grid.volume().saturating_mul(shape.block.volume());
+        if threads > simt::MAX_LAUNCH_THREADS {
+            return Err(Error::Unsupported(format!(
+                "the launch has {threads} threads, and the simulator's limit is {}; that needs a card",
+                simt::MAX_LAUNCH_THREADS
+            )));
+        }
         let mut state = self.state.borrow_mut();
         if !state
             .running
@@ -286,7 +286,20 @@ impl Code for Loaded {
         }
         machine
             .launch(self.id, symbol, shape, &arguments.collect::<Vec<_>>())
-            .map_err(|error| launch_error(error, &self.source))
+            .map_err(|error| launch_error(error, &self.source))?;
+        if state.stops_when_wild && state.machine.wild_accesses() > 0 {
+            return Err(Error::Stopped);
+        }
+        Ok(())
+    }
+
+    fn describe(&self, kernel: &KernelUsage) {
+        let needs = simt::Assembled {
+            registers: kernel.registers.unwrap_or(0),
+            shared_bytes: kernel.shared_bytes,
+        };
+        let machine = &mut self.state.borrow_mut().machine;
+        machine.describe(self.id, &kernel.symbol, needs);
     }
 
     fn variable(&self, symbol: &str) -> Option<Slice<u8>> {

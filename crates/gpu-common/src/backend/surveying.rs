@@ -3,14 +3,13 @@
 //! Only a run's last launch may be sampled, since a later one could read what it writes. Nobody
 //! knows which is the last until the run ends, so each launch waits until something needs it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use simt::model::{CardProfile, Coverage, Demand, Survey};
 use simt::{Machine, ModuleId};
 
 use super::translate::launch_error;
-use crate::{CompilerChoice, KernelUsage, Result, Source};
+use crate::{Result, Source};
 
 /// What a run asked of a card, from [`Device::take_demands`](crate::Device::take_demands).
 #[derive(Debug, Default)]
@@ -25,10 +24,6 @@ pub(super) struct Surveying {
     /// Whether fills, copies and waits count just now.
     pub(super) is_on_the_clock: bool,
     survey: Survey,
-    compiler: CompilerChoice,
-    capability: u32,
-    /// The registers of each kernel's threads.
-    registers: HashMap<(ModuleId, String), u32>,
     demands: Vec<Demand>,
     /// The launch that has not run yet, and its place among the demands.
     waiting: Option<(Queued, usize)>,
@@ -44,27 +39,13 @@ pub(super) struct Queued {
 }
 
 impl Surveying {
-    pub(super) fn new(card: &CardProfile, compiler: CompilerChoice) -> Self {
+    pub(super) fn new(card: &CardProfile) -> Self {
         Self {
             is_on_the_clock: true,
             survey: Survey::new(card.clone()),
-            compiler,
-            capability: card.capability,
-            registers: HashMap::new(),
             demands: Vec::new(),
             waiting: None,
         }
-    }
-
-    /// Asks the assembler for a module's registers. If it cannot say, they limit nothing.
-    pub(super) fn load(&mut self, module: ModuleId, source: &Source) {
-        let kernels =
-            KernelUsage::all_in(self.compiler, source, self.capability).unwrap_or_default();
-        self.registers.extend(
-            kernels
-                .into_iter()
-                .filter_map(|it| Some(((module, it.symbol), it.registers?))),
-        );
     }
 
     pub(super) fn note(&mut self, demand: Demand) {
@@ -92,7 +73,7 @@ impl Surveying {
             arguments,
         } = launch;
         let arguments: Vec<&[u8]> = arguments.iter().map(Vec::as_slice).collect();
-        let mut demand = machine
+        let demand = machine
             .survey(
                 (&mut self.survey, coverage),
                 module,
@@ -101,7 +82,6 @@ impl Surveying {
                 &arguments,
             )
             .map_err(|error| launch_error(error, &source))?;
-        demand.registers = self.registers.get(&(module, symbol)).copied().unwrap_or(0);
         self.demands.insert(place, demand);
         Ok(())
     }

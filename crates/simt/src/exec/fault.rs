@@ -11,6 +11,9 @@ use crate::memory::address;
 use crate::observe::{Access, Home, Observer};
 use crate::registers::Mask;
 
+/// A card maps memory in pages of this size, so an access further than that from its array is wild.
+const PAGE_BYTES: i64 = 2 << 20;
+
 impl<O: Observer> Running<'_, '_, O> {
     /// Reports one lane's bad access. A store is dropped, and a load yields zero.
     #[cold]
@@ -34,7 +37,13 @@ impl<O: Observer> Running<'_, '_, O> {
             Kind::OutOfBounds
         };
         let (launch, thread) = (self.launch, self.warp.id.thread(lane));
-        let is_wild = area.is_none() && launch.memory.freed(address).is_none();
+        let is_wild = match area {
+            Some(area) => {
+                let offset = address.wrapping_sub(area.base) as i64;
+                !(-PAGE_BYTES..i64::from(area.size) + PAGE_BYTES).contains(&offset)
+            }
+            None => launch.memory.freed(address).is_none(),
+        };
         self.executor.log.wild_accesses += u64::from(is_wild);
         let likeness = Likeness::new(kind, [op.place; 2], area.map_or(0, |area| area.base));
         self.executor

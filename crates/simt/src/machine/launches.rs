@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Machine, ModuleId};
+use super::{Assembled, Machine, ModuleId};
 use crate::exec::{Heap, Launch};
 use crate::kernel::Kernel;
 use crate::limits::DEVICE_HEAP_BYTES;
@@ -97,10 +97,11 @@ impl Machine {
             loaded.pack(id, arguments)?,
             loaded.kernel(id, Externs::Device, arithmetic)?,
         );
-        check_fit(
+        let assembled = self.assembled.get(&(module, entry.to_owned())).copied();
+        let room = check_fit(
             &self.options.card,
             loaded.module.function(id),
-            &kernel,
+            (&kernel, assembled),
             shape,
         )
         .map_err(LaunchError::Invalid)?;
@@ -123,6 +124,8 @@ impl Machine {
                 .instruction_budget
                 .saturating_sub(self.instructions),
             heap: self.heap,
+            room,
+            registers: assembled.map_or(0, |it| it.registers),
             monitor: &self.monitor,
             notes_touches: self.touched.is_some(),
             is_rehearsal: false,
@@ -184,13 +187,14 @@ impl Machine {
     }
 }
 
-/// Checks a launch's shape against the card, and against what the kernel itself asks for.
+/// Checks a launch's shape against the card, and against what the kernel itself asks for. Gives
+/// the number of its blocks that the card holds at once.
 fn check_fit(
     card: &Card,
     function: &ptx::Function,
-    kernel: &Kernel,
+    (kernel, assembled): (&Kernel, Option<Assembled>),
     shape: Shape,
-) -> Result<(), String> {
+) -> Result<u32, String> {
     let (name, threads) = (&kernel.name, shape.block_threads());
     let shared = u64::from(kernel.own_shared_bytes()) + u64::from(shape.shared_bytes);
     let limit = card.shared_bytes_per_block();
@@ -200,8 +204,9 @@ fn check_fit(
         ));
     }
     let block = Block {
-        shared_bytes: shared as u32,
-        ..Block::of_threads(threads as u32)
+        threads: threads as u32,
+        registers: assembled.map_or(0, |it| it.registers),
+        shared_bytes: assembled.map_or(shared as u32, |it| it.shared_bytes + shape.shared_bytes),
     };
     let room = card.sm.occupancy(block).blocks() * card.multiprocessors;
     if shape.is_cooperative && shape.blocks() > room.into() {
@@ -223,6 +228,12 @@ fn check_fit(
         Some(block) if block != shape.block => {
             Err(format!("`{name}` requires blocks of {block:?}"))
         }
-        _ => Ok(()),
+        _ if room == 0 && block.registers > 0 => Err(format!(
+            "cannot launch `{name}`: {threads} threads of {} registers each do not fit in the {} of \
+             an SM; use a smaller block, or declare it with `__launch_bounds__({threads})`",
+            block.registers,
+            Card::REGISTERS
+        )),
+        _ => Ok(room),
     }
 }

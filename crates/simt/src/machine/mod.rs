@@ -19,6 +19,8 @@ pub struct Machine {
     options: Options,
     memory: Memory,
     modules: Vec<Loaded>,
+    /// By module and symbol, what the assembler has said of each kernel.
+    assembled: HashMap<(ModuleId, String), Assembled>,
     textures: Vec<Option<Texture>>,
     heap: Heap,
     origins: OriginNumbers,
@@ -35,6 +37,15 @@ pub struct Machine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(usize);
 
+/// What a kernel takes of an SM once it is machine code, which its PTX cannot say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assembled {
+    /// The registers of each thread.
+    pub registers: u32,
+    /// The static shared memory of each block.
+    pub shared_bytes: u32,
+}
+
 impl Machine {
     /// A machine with nothing in it.
     pub fn new(options: Options) -> Self {
@@ -46,6 +57,7 @@ impl Machine {
                 options.checks == Checks::All,
             ),
             modules: Vec::new(),
+            assembled: HashMap::new(),
             textures: Vec::new(),
             heap: Heap::default(),
             origins: OriginNumbers::default(),
@@ -71,6 +83,11 @@ impl Machine {
         self.modules
             .push(Loaded::new(module, placed, &mut self.memory)?);
         Ok(ModuleId(self.modules.len() - 1))
+    }
+
+    /// Takes note of what a kernel needs, which decides how many of its blocks the card holds.
+    pub fn describe(&mut self, module: ModuleId, entry: &str, needs: Assembled) {
+        self.assembled.insert((module, entry.to_owned()), needs);
     }
 
     /// Gives a module's variables their initial values again.

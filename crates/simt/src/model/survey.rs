@@ -63,7 +63,7 @@ impl Survey {
         };
         let ran = match &sample {
             Some(blocks) => run_apart(&mut executor, blocks, plan.monitor)?,
-            None => serial::run(&mut executor, &plan.options.card, plan.monitor),
+            None => serial::run(&mut executor, plan.room, plan.monitor),
         };
         let Executor {
             observer: (meter, tally),
@@ -78,7 +78,9 @@ impl Survey {
             profile: tally.map(|tally| counters::profile(launch, &[tally])),
             ..Outcome::default()
         };
-        Some((outcome, meter.finish(log.instructions)))
+        let mut demand = meter.finish(log.instructions);
+        demand.registers = plan.registers;
+        Some((outcome, demand))
     }
 }
 

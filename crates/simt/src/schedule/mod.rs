@@ -45,6 +45,10 @@ pub(crate) struct Plan<'a> {
     pub(crate) origins: &'a OriginNumbers,
     pub(crate) budget: u64,
     pub(crate) heap: Heap,
+    /// How many of its blocks the card holds at once.
+    pub(crate) room: u32,
+    /// The registers of each thread, or 0 if they are not known.
+    pub(crate) registers: u32,
     pub(crate) monitor: &'a Monitor,
     /// Whether to note [`Outcome::touched`].
     pub(crate) notes_touches: bool,
@@ -101,10 +105,7 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .collect();
 
     let (stop, is_valid) = match &mut executors[..] {
-        [executor] => (
-            serial::run(executor, &plan.options.card, plan.monitor).err(),
-            true,
-        ),
+        [executor] => (serial::run(executor, plan.room, plan.monitor).err(), true),
         executors => (
             None,
             parallel::run(executors, plan.budget, plan.monitor) && were_independent(executors),
