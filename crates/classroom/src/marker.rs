@@ -1,7 +1,6 @@
 //! Gives official marks: one course, one seed and one device for everybody.
 
 use anyhow::{Result, bail};
-use exercise::Status;
 use exercise::cli::Flags;
 use grader::report::Report;
 use grader::{Assignment, Course, Examiner, Outcome};
@@ -48,11 +47,7 @@ impl Marker {
         let outcome = self
             .examiner
             .grade(assignment, submission.select(assignment.exercise))?;
-        if let Some(row) = outcome
-            .rows
-            .iter()
-            .find(|row| row.score.is_none() && row.status == Status::Unsupported)
-        {
+        if let Some(row) = outcome.rows.iter().find(|row| row.score.is_none()) {
             bail!(
                 "{}: {}",
                 row.problem,

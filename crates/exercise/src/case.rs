@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | awkward | as its problem likes: `n1000`, `wrapping` | the simulator, then a card |
 //! | miniature | `1000000-small`, `rgb-small` | the simulator, then a card |
-//! | scored | `1000000`, `rgb` | a card, where it is timed |
+//! | scored | `1000000`, `rgb` | a card, where it is timed; with none, the simulator runs the largest |
 
 use gpu_common::{Simulation, text};
 
@@ -20,6 +20,7 @@ pub struct Case<Params> {
     /// Its sizes.
     pub params: Params,
     pub(crate) simulation: Simulation,
+    pub(crate) is_edge: bool,
 }
 
 impl<Params> Case<Params> {
@@ -29,10 +30,16 @@ impl<Params> Case<Params> {
             name: name.into(),
             params,
             simulation: Simulation::CHECKED,
+            is_edge: false,
         }
     }
 
-    /// Keeps to bounds checks, for a case that is too large for the rest.
+    /// Says whether it is an edge case, such as an empty array. To fail there alone is a warning.
+    pub fn edge_if(self, is_edge: bool) -> Self {
+        Self { is_edge, ..self }
+    }
+
+    /// Keeps to bounds checks, on the optimised code, for a case that is too large for the rest.
     pub fn with_bounds_checks_alone(self) -> Self {
         Self {
             simulation: Simulation::FAST,

@@ -5,8 +5,8 @@ use gpu_common::{Device, Error, Platform, Result, text};
 use crate::case::MINIATURE_SUFFIX;
 use crate::estimate::estimate;
 use crate::{
-    Breakdown, Case, Entry, EstimatePlan, Estimation, Info, Measurement, Plan, Problem, Solution,
-    Verdict, check, timing,
+    Breakdown, Case, Entry, EstimatePlan, Estimation, FullSize, Info, Measurement, Memory, Plan,
+    Problem, Solution, Verdict, check, full_size, timing,
 };
 
 /// Where a case is checked.
@@ -34,12 +34,25 @@ pub trait Exercise: Sync {
     fn host_signatures(&self, solution: &str) -> Vec<&'static str>;
     /// The names of its awkward cases, smallest first.
     fn awkward_case_names(&self) -> Vec<String>;
+    /// Whether this is one of its [edge cases](Case::edge_if).
+    fn is_edge_case(&self, name: &str) -> bool;
     /// Says why there is no case of this name, if there is none.
     fn require_case(&self, name: &str) -> Result<(), String>;
     /// Says why a case of this name cannot be scored, if it cannot.
     fn require_scored_case(&self, name: &str) -> Result<(), String>;
     /// Runs `entry` once on a case.
     fn check(&self, venue: Venue<'_>, entry: &Entry, case: &str, seed: u32) -> Result<Verdict>;
+    /// How many elements a scored case has, if the simulator is to run such cases at full size.
+    fn full_size(&self, case: &str) -> Option<usize>;
+    /// Runs `entry` on the simulator, on as much of a scored case as fits in `memory`.
+    fn check_full_size(
+        &self,
+        platform: Platform,
+        entry: &Entry,
+        case: &str,
+        seed: u32,
+        memory: Memory,
+    ) -> Result<FullSize>;
     /// Times `entries` against one another on a card. The first sets the pace for the others.
     fn time(&self, card: &Device, entries: &[Entry], case: &str, plan: Plan)
     -> Result<Measurement>;
@@ -83,6 +96,11 @@ impl<P: Problem> Exercise for P {
             .collect()
     }
 
+    fn is_edge_case(&self, name: &str) -> bool {
+        let cases = P::awkward_cases();
+        cases.iter().any(|case| case.is_edge && case.name == name)
+    }
+
     fn require_case(&self, name: &str) -> Result<(), String> {
         find_case::<P>(name).map(drop)
     }
@@ -100,6 +118,23 @@ impl<P: Problem> Exercise for P {
             Venue::Device(device) => device.clone(),
         };
         check::check::<P>(&device, entry, &case.params, seed)
+    }
+
+    fn full_size(&self, case: &str) -> Option<usize> {
+        let params = P::scored_case(case).ok().filter(|_| P::RUNS_AT_FULL_SIZE)?;
+        Some(P::scaled(&params, 0).len)
+    }
+
+    fn check_full_size(
+        &self,
+        platform: Platform,
+        entry: &Entry,
+        case: &str,
+        seed: u32,
+        memory: Memory,
+    ) -> Result<FullSize> {
+        let case = find_case::<P>(case).map_err(Error::Setup)?;
+        full_size::check::<P>(platform, entry, &P::scaled(&case.params, seed), memory)
     }
 
     fn time(

@@ -3,7 +3,8 @@
 //! The solutions run on shrunken inputs, each [`STEP`] times the size of the one before, for as long
 //! as their budgets last. The last two sizes that a solution reached are extrapolated to the real
 //! size. One that reaches the real size needs no extrapolating, so whatever it does only to large
-//! inputs, such as stopping early, is seen. Outputs are not checked here.
+//! inputs, such as stopping early, is seen. One entry's runs may be judged too: their findings, and
+//! their outputs unless a launch was sampled.
 
 use gpu_common::model::{CardProfile, Coverage, Demand, RunEstimate, STEP, extrapolate};
 use gpu_common::{
@@ -12,7 +13,7 @@ use gpu_common::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Problem, Program, Trial};
+use crate::{Entry, Problem, Program, Trial, Verdict};
 
 /// A solution goes on to a size that it expects to take up to this many warp instructions.
 const SIZE_BUDGET: f64 = 30e6;
@@ -36,10 +37,12 @@ pub struct EstimatePlan {
     pub hopeless: Option<f64>,
     /// Whether to keep [`Estimate::profiles`], which takes longer.
     pub counters: bool,
+    /// The place of the entry whose runs are to be judged.
+    pub judged: Option<usize>,
 }
 
 impl EstimatePlan {
-    /// With no cutting off and no counters.
+    /// With no cutting off, no counters and no judging.
     pub fn new(compiler: CompilerChoice, card: CardProfile, seed: u32) -> Self {
         Self {
             compiler,
@@ -47,6 +50,7 @@ impl EstimatePlan {
             seed,
             hopeless: None,
             counters: false,
+            judged: None,
         }
     }
 }
@@ -58,6 +62,21 @@ pub struct Estimation {
     pub entries: Vec<Result<Estimate, NoEstimate>>,
     /// How long the least possible traffic takes at the speed of the card's memory.
     pub floor_ms: f64,
+    /// The same, less what L2 can hold. No true estimate is below this.
+    pub impossible_ms: f64,
+    /// The largest size on which the judged entry failed.
+    pub failure: Option<FailedSize>,
+}
+
+/// A run behind an estimate that showed a fault.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FailedSize {
+    /// Its input was the real one over this.
+    pub divisor: usize,
+    /// Whether a larger size passed.
+    pub is_outgrown: bool,
+    /// What it showed.
+    pub verdict: Verdict,
 }
 
 /// One solution's estimated time on one case.
@@ -93,6 +112,9 @@ pub(crate) fn estimate<P: Problem>(
 ) -> Result<Estimation> {
     let scaled = P::scaled(params, plan.seed);
     let mut estimators: Vec<Estimator<'_>> = entries.iter().map(Estimator::new).collect();
+    if let Some(place) = plan.judged {
+        estimators[place].is_judged = true;
+    }
     let (mut divisor, mut least_traffic) = (scaled.smallest, [0.0; 2]);
     loop {
         let input = (scaled.make)(divisor);
@@ -115,7 +137,10 @@ pub(crate) fn estimate<P: Problem>(
     let [below, reached] = least_traffic;
     let bytes =
         reached + (reached - below) * (divisor - 1) as f64 * STEP as f64 / (STEP - 1) as f64;
+    let beyond_l2 = (bytes - plan.card.card().l2_bytes as f64).max(0.0);
     Ok(Estimation {
+        failure: estimators.iter_mut().find_map(|it| it.failure.take()),
+        impossible_ms: plan.card.streaming_ms(beyond_l2),
         entries: estimators
             .into_iter()
             .map(|estimator| estimator.outcome)
@@ -165,6 +190,8 @@ struct Estimator<'a> {
     effort: f64,
     outcome: Result<Estimate, NoEstimate>,
     goes_on: bool,
+    is_judged: bool,
+    failure: Option<FailedSize>,
 }
 
 impl<'a> Estimator<'a> {
@@ -176,6 +203,8 @@ impl<'a> Estimator<'a> {
             effort: 0.0,
             outcome,
             goes_on: true,
+            is_judged: false,
+            failure: None,
         }
     }
 
@@ -227,14 +256,36 @@ impl<'a> Estimator<'a> {
             profiles: device.take_profiles(),
         });
         (self.demands, self.effort) = (surveyed.demands, effort);
+        if self.is_judged {
+            let verdict = match size.last_launch {
+                Coverage::Whole => trial.judge(Ok(()))?,
+                Coverage::Sample => trial.judge_findings()?,
+            };
+            self.note(size, verdict);
+        }
         Ok(())
+    }
+
+    fn note(&mut self, size: &Size<'_>, verdict: Verdict) {
+        if let Some(earlier) = &mut self.failure {
+            earlier.is_outgrown |= verdict.is_correct();
+        }
+        if let Some(verdict) = verdict.beyond_limits().filter(|_| self.is_judged) {
+            self.failure = Some(FailedSize {
+                divisor: size.divisor,
+                is_outgrown: false,
+                verdict,
+            });
+        }
     }
 
     fn fail(&mut self, size: &Size<'_>, device: &Device, error: Error) -> Result<()> {
         self.goes_on = false;
         let findings = device.take_findings()?;
+        let mut verdict = Verdict::of_error(error.clone())?;
+        verdict.add_findings(findings.clone());
+        self.note(size, verdict);
         let reason = match error {
-            Error::Setup(_) => return Err(error),
             Error::Stopped if findings.iter().any(|finding| finding.kind == Kind::Timeout) => {
                 let instructions = SIZE_LIMIT as f64 * size.divisor as f64;
                 NoEstimate::TooSlow {
@@ -247,6 +298,8 @@ impl<'a> Estimator<'a> {
             error => NoEstimate::Failed(error.to_string()),
         };
         if self.outcome.is_err() {
+            // A fault may belong to this size alone, and then the larger ones still give a time.
+            self.goes_on = self.failure.is_some() && matches!(reason, NoEstimate::Failed(_));
             self.outcome = Err(reason);
         }
         Ok(())

@@ -11,6 +11,9 @@ pub trait Problem: Sized + Sync + 'static {
     const INFO: Info;
     /// The warp instructions that the simulator spends on one case before calling it a timeout.
     const INSTRUCTION_BUDGET: u64 = 600_000_000;
+    /// Whether, with no card, a grade runs the largest scored case on the simulator. It is false
+    /// where even the best solution is too much work, as for a scene or a matrix product.
+    const RUNS_AT_FULL_SIZE: bool = true;
     /// Problems of other parts, whose solutions' files this one's solutions may include.
     const BUILDS_ON: &'static [Info] = &[];
     /// The function with which a solution may make its own launches.

@@ -5,6 +5,8 @@ use gpu_common::model::{Coverage, STEP};
 /// A scored case at every size that its times may be estimated from.
 pub struct Scaled<'a, Input> {
     pub(crate) make: Box<dyn Fn(usize) -> Input + 'a>,
+    /// The elements or items of the real input.
+    pub(crate) len: usize,
     /// The divisors of the smallest size and of the largest: powers of [`STEP`].
     pub(crate) smallest: usize,
     pub(crate) largest: usize,
@@ -18,6 +20,7 @@ impl<'a, Input> Scaled<'a, Input> {
         let (smallest, largest) = (divisor_for(len, 1 << 14), divisor_for(len, 3 << 20));
         Self {
             make: Box::new(make),
+            len,
             smallest,
             largest,
             last_launch: Coverage::Whole,
@@ -29,6 +32,7 @@ impl<'a, Input> Scaled<'a, Input> {
     pub fn items(len: usize, make: impl Fn(usize) -> Input + 'a) -> Self {
         Self {
             make: Box::new(make),
+            len,
             smallest: divisor_for(len, 256),
             largest: 1,
             last_launch: Coverage::Sample,

@@ -14,6 +14,8 @@ pub struct Program<P: Problem> {
     launch: Launch<P>,
     /// The arguments of the source's host function, if it has one and so makes its own launches.
     call: Option<fn(&P::Args) -> Call>,
+    /// Whether that function is given its own copies of the arrays, in host memory.
+    pub(crate) takes_host_arrays: bool,
 }
 
 impl<P: Problem> Program<P> {
@@ -33,6 +35,7 @@ impl<P: Problem> Program<P> {
             .filter(|host| module.host_function() == Some(host.signature));
         Ok(Self {
             launch: solution.launch,
+            takes_host_arrays: defined.as_ref().is_some_and(|host| host.takes_host_arrays),
             call: defined.map(|host| host.call),
             module,
         })
@@ -84,8 +87,13 @@ pub struct Trial<'a, P: Problem> {
 impl<'a, P: Problem> Trial<'a, P> {
     /// Uploads `input`. Whatever goes wrong here is no fault of any solution.
     pub fn new(device: &Device, input: &'a P::Input) -> Result<Self> {
+        Self::staged(device, input).map_err(|error| Error::Setup(error.to_string()))
+    }
+
+    /// The same, for a caller that has a use for the error as it is.
+    pub(crate) fn staged(device: &Device, input: &'a P::Input) -> Result<Self> {
         let mut stage = Stage::new(device);
-        let args = P::stage(&mut stage, input).map_err(|error| Error::Setup(error.to_string()))?;
+        let args = P::stage(&mut stage, input)?;
         Ok(Self {
             input,
             args,
@@ -155,6 +163,13 @@ impl<'a, P: Problem> Trial<'a, P> {
         };
         verdict.add_findings(device.take_findings()?);
         verdict.printed = device.take_output();
+        Ok(verdict)
+    }
+
+    /// Judges a run of which only some blocks ran, so that its output means nothing.
+    pub(crate) fn judge_findings(&self) -> Result<Verdict> {
+        let mut verdict = Verdict::of_comparison(Ok(()));
+        verdict.add_findings(self.stage.device().take_findings()?);
         Ok(verdict)
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use gpu_common::{Diagnostic, Error, Kind, Result};
+use gpu_common::{Diagnostic, Error, Kind, Result, Severity};
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +57,9 @@ pub struct Verdict {
     pub output_is_right: bool,
     /// Whether the device found an error, such as a race or an overrun.
     pub has_error_finding: bool,
+    /// Whether it failed, but has been [forgiven](Self::forgive).
+    #[serde(default)]
+    pub is_forgiven: bool,
     /// Everything that there is to say, errors first. A wrong output has the kind `output`.
     pub diagnostics: Vec<Diagnostic>,
     /// What the kernels printed.
@@ -74,6 +77,7 @@ impl Verdict {
             status,
             output_is_right: false,
             has_error_finding: false,
+            is_forgiven: false,
             diagnostics,
             printed: String::new(),
             embedded: Vec::new(),
@@ -167,6 +171,29 @@ impl Verdict {
             };
         }
         self
+    }
+
+    /// Lets the case pass. Each of its errors becomes a warning, with this note.
+    pub fn forgive(&mut self, note: &str) {
+        for error in self.diagnostics.iter_mut().filter(|it| it.is_error()) {
+            error.severity = Severity::Warning;
+            error.notes.push(note.to_owned());
+        }
+        (self.status, self.has_error_finding, self.is_forgiven) = (Status::Correct, false, true);
+    }
+
+    /// The verdict on a large run, if it shows a fault. To meet a limit of the simulator's is none,
+    /// since a card has other limits.
+    pub(crate) fn beyond_limits(mut self) -> Option<Self> {
+        let limits = [Kind::Timeout, Kind::Memory, Kind::Unsupported];
+        let was_cut_short = limits.iter().any(|&limit| self.has_error(limit));
+        self.diagnostics.retain(|it| !limits.contains(&it.kind));
+        self.errors().next()?;
+        if was_cut_short {
+            self.status = Status::Wrong;
+        }
+        self.printed.clear();
+        Some(self)
     }
 
     /// Whether the case passed.

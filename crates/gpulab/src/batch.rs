@@ -93,6 +93,7 @@ impl Command {
                 .collect()
         } else {
             let mut marker = Marker::new(batch.course.clone(), &self.flags, seed)?;
+            marker.examiner.fits_the_machine = false;
             marker.examiner.illustrates = true;
             self.flags.say(marker.basis());
             batch.grade_all(

@@ -5,14 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use exercise::cli::WRONG;
-use gpu_common::text;
-use grader::report::{Report, summary};
-use grader::{Checked, Outcome, Scope};
+use grader::report::{Report, printed, summary};
+use grader::{Outcome, Scope};
 
 use crate::options::{Options, next_step};
-
-/// How much of a case's printing is shown, unless that case was asked for.
-pub(crate) const PRINTED_LINES: usize = 5;
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -32,21 +28,16 @@ impl Command {
         flags.say(options.heading(&examiner));
 
         let scope = self.case.as_deref().map_or(Scope::All, Scope::Case);
-        let most_lines = if self.case.is_some() {
-            usize::MAX
-        } else {
-            PRINTED_LINES
-        };
         let mut outcomes = Vec::new();
         for assignment in &assignments {
             let outcome = examiner.check(assignment, options.select(assignment), scope)?;
-            let printed = outcome
-                .checked
-                .iter()
-                .filter_map(|checked| printed(checked, most_lines));
-            printed
+            printed(&outcome, self.case.is_some())
+                .into_iter()
                 .chain(options.explain(&outcome, examiner.seed))
                 .for_each(|text| flags.say(text));
+            for note in &outcome.notes {
+                flags.say(format!("Note: {note}."));
+            }
             flags.say(summary(&outcome));
             outcomes.push(outcome);
         }
@@ -70,20 +61,4 @@ impl Command {
             WRONG.into()
         })
     }
-}
-
-pub(crate) fn printed(Checked { case, verdict }: &Checked, most_lines: usize) -> Option<String> {
-    let lines: Vec<&str> = verdict.printed.lines().collect();
-    let (shown, hidden) = lines.split_at(lines.len().min(most_lines));
-    let mut quoted: String = shown
-        .iter()
-        .map(|line| format!("  | {}\n", text::printable(line)))
-        .collect();
-    if !hidden.is_empty() {
-        quoted += &format!(
-            "  and {} more lines; --case {case} shows them\n",
-            hidden.len()
-        );
-    }
-    (!lines.is_empty()).then(|| format!("Case {case} printed:\n{quoted}"))
 }

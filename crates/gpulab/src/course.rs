@@ -89,6 +89,27 @@ mod tests {
     }
 
     #[test]
+    fn cs149_scores_right_outputs_on_their_times_and_knows_no_penalty() {
+        let scan = &pick(all(), &["scan/scan".to_owned()]).unwrap()[0];
+        let row = |case: &str, status: &str, ms: Option<f64>| -> grader::Row {
+            let row = serde_json::json!({
+                "problem": "scan", "case": case, "status": status, "ref_ms": 1.0, "ms": ms,
+                "estimated": false, "score": 0.0, "max_score": 1.25,
+            });
+            serde_json::from_value(row).unwrap()
+        };
+        let rows = [
+            row("1000000", "correct", Some(1.2)),
+            row("10000000", "wrong", Some(2.0)), // a race, with the right output
+            row("20000000", "wrong", None),
+            row("40000000", "correct", Some(5.0)),
+        ];
+        let total = grader::cs149_total(scan, &rows).unwrap();
+        assert_eq!((total.score, total.max_score), (1.25 + 0.625 + 0.25, 5.0));
+        assert_eq!(grader::cs149_total(scan, &rows[1..]), None);
+    }
+
+    #[test]
     fn a_name_is_a_part_or_a_problem() {
         assert_eq!(picked("scan").unwrap(), ["scan", "find_repeats"]);
         assert_eq!(picked("scan/scan").unwrap(), ["scan"]);

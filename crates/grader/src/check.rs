@@ -3,7 +3,7 @@
 use exercise::{Entry, Selection, Status, Verdict};
 use gpu_common::Result;
 
-use crate::examination::Examination;
+use crate::examination::{Examination, is_hopeless};
 use crate::{Assignment, Checked, Examiner, Outcome, Row};
 
 /// Which cases a check runs.
@@ -37,9 +37,7 @@ impl Examiner {
             Scope::OnCardAlone(case) => examination.check_on_card(case)?,
             Scope::UntilFailure => examination.check_small(|verdict| !verdict.is_correct())?,
             Scope::All => {
-                examination.check_small(|verdict| {
-                    matches!(verdict.status, Status::Timeout | Status::CompileError)
-                })?;
+                examination.check_small(is_hopeless)?;
                 for case in &assignment.cases {
                     if examination.may_run_full_size(case) {
                         examination.check_one(case)?;
@@ -52,6 +50,7 @@ impl Examiner {
         Ok(Outcome {
             rows,
             checked: examination.checked,
+            notes: examination.notes,
             ..Outcome::blank(assignment)
         })
     }

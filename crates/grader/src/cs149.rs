@@ -5,7 +5,7 @@
 
 use exercise::Status;
 
-use crate::{Assignment, Outcome};
+use crate::{Assignment, Row};
 
 /// Points earned, and points on offer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,14 +20,16 @@ pub struct Total {
 
 /// What CS149's checker makes of a grade's rows. `usual` is the problem as it is set with no
 /// `course.toml`. There is no total if one of its cases was left out, or could not be timed.
-pub fn cs149_total(usual: &Assignment, outcome: &Outcome) -> Option<Total> {
+pub fn cs149_total(usual: &Assignment, rows: &[Row]) -> Option<Total> {
     let mut total = Total {
         score: 0.0,
         max_score: 0.0,
         is_estimated: false,
     };
     for case in &usual.cases {
-        let row = outcome.rows.iter().find(|row| row.case == *case)?;
+        let row = rows
+            .iter()
+            .find(|row| row.problem == usual.name() && row.case == *case)?;
         // Only a right output is given a time.
         total.score += match row.ref_ms.zip(row.ms) {
             Some((ref_ms, ms)) => usual.rule.score(ref_ms, ms),

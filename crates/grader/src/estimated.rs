@@ -1,18 +1,15 @@
 //! Estimates one scored row's times, where there is no card to time it on.
 
-use exercise::{Entry, Estimate, EstimatePlan, NoEstimate, TUNED, Timing};
+use exercise::{Entry, Estimate, EstimatePlan, FailedSize, NoEstimate, TUNED, Timing};
 use gpu_common::Result;
 
 use crate::examination::Examination;
 use crate::timed::Times;
 use crate::worker::{Reply, Request, wrong_reply};
 
-/// Estimates a scored case whose miniature has just been checked. A wrong answer gets no time.
+/// Estimates a scored case that has been checked. A wrong answer gets no time.
 pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
-    let is_right = examination
-        .checked
-        .last()
-        .is_some_and(|miniature| miniature.verdict.output_is_right);
+    let is_right = examination.is_right_so_far(case);
     let (exercise, hopeless) = (
         examination.assignment.exercise,
         examination.assignment.rule.hopeless(),
@@ -28,6 +25,7 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
     let examiner = examination.examiner;
     let plan = Box::new(EstimatePlan {
         hopeless: Some(hopeless),
+        judged: own,
         ..EstimatePlan::new(
             examiner.platform().compiler,
             examiner.card_profile.clone(),
@@ -68,7 +66,43 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
     if let Some((own, reference)) = own.zip(times.reference) {
         (times.own, times.remark) = own_time(&estimation.entries[own], hopeless * reference.ms);
     }
+    if times
+        .own
+        .is_some_and(|own| own.ms < estimation.impossible_ms)
+    {
+        let reason = "the estimate is less than the card's memory needs to move the data";
+        (times.own, times.remark) = (None, Some(no_estimate(reason)));
+    }
+    if let Some(failure) = estimation.failure {
+        record(examination, case, failure);
+    }
     Ok(times)
+}
+
+/// A fault in a run behind an estimate is the scored case's, unless some larger run was right.
+/// Then it counts as an awkward case's would, under a name such as `1000000/64`.
+fn record(examination: &mut Examination<'_>, case: &str, failure: FailedSize) {
+    let FailedSize {
+        divisor,
+        is_outgrown,
+        mut verdict,
+    } = failure;
+    let mut scored = examination.assignment.cases.iter();
+    let passed_in_full = scored.any(|it| {
+        examination
+            .verdict_of(it)
+            .is_some_and(|it| it.output_is_right)
+    });
+    if divisor > 1 && (is_outgrown || passed_in_full) {
+        examination.record(&format!("{case}/{divisor}"), verdict);
+    } else if examination.verdict_of(case).is_none() {
+        for error in verdict.diagnostics.iter_mut().filter(|_| divisor > 1) {
+            error
+                .notes
+                .push(format!("on an input of 1/{divisor} of the case's size"));
+        }
+        examination.record(case, verdict);
+    }
 }
 
 /// Adds an entry to the list, unless it is there already, and gives its place.

@@ -1,11 +1,12 @@
 //! Puts one entry through its cases: asks a worker about each, and keeps the verdicts.
 
-use exercise::{Entry, Status, Verdict, miniature_name};
+use exercise::{Entry, FullSize, Status, Verdict, miniature_name};
 use gpu_common::{Error, Kind, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::fault::Fault;
 use crate::worker::{Reply, Request, Subject, Supervisor, wrong_reply};
-use crate::{Assignment, Checked, Examiner};
+use crate::{Assignment, Checked, Examiner, Policy};
 
 /// One entry being put through one problem's cases.
 pub(crate) struct Examination<'a> {
@@ -13,6 +14,8 @@ pub(crate) struct Examination<'a> {
     pub(crate) assignment: &'a Assignment,
     pub(crate) entry: Entry,
     pub(crate) checked: Vec<Checked>,
+    /// What was not run as usual, and why.
+    pub(crate) notes: Vec<String>,
     worker: Supervisor,
     progress: ProgressBar,
 }
@@ -37,6 +40,7 @@ impl<'a> Examination<'a> {
             assignment,
             entry,
             checked: Vec::new(),
+            notes: Vec::new(),
             worker: Supervisor::heeding(examiner.abandon.clone()),
             progress,
         }
@@ -48,36 +52,66 @@ impl<'a> Examination<'a> {
         self.assignment.exercise.entry(name)
     }
 
+    /// The awkward cases and then the miniatures, until a verdict is one to stop at.
     pub(crate) fn check_small(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<()> {
-        let miniatures = self
-            .assignment
-            .cases
-            .iter()
-            .map(|case| miniature_name(case));
-        for case in self
-            .assignment
-            .exercise
-            .awkward_case_names()
-            .into_iter()
-            .chain(miniatures)
-        {
-            if stop_at(self.check_on_both(&case)?) {
-                break;
+        if self.check_awkward(&stop_at)? {
+            for case in &self.assignment.cases {
+                if stop_at(self.check_on_both(&miniature_name(case))?) {
+                    break;
+                }
             }
         }
         Ok(())
     }
 
-    /// Code that has run out of time on two cases in a row is taken never to end, since each
-    /// further try would cost the whole instruction budget.
+    /// Tells whether it got through them all. It never stops at a failure that may be forgiven.
+    pub(crate) fn check_awkward(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<bool> {
+        let mut goes_on = true;
+        for case in self.assignment.exercise.awkward_case_names() {
+            let is_stop = stop_at(self.check_on_both(&case)?);
+            if is_stop && !self.checked.last().is_some_and(|it| self.is_forgivable(it)) {
+                goes_on = false;
+                break;
+            }
+        }
+        self.forgive_edges();
+        Ok(goes_on)
+    }
+
+    fn is_forgivable(&self, Checked { case, verdict }: &Checked) -> bool {
+        matches!(
+            verdict.status,
+            Status::Wrong | Status::Crashed | Status::Timeout
+        ) && !self.examiner.policy.strict_edges
+            && self.assignment.exercise.is_edge_case(case)
+    }
+
+    /// An edge case that shares its fault with another case stays a failure, as the simplest to read.
+    fn forgive_edges(&mut self) {
+        let others = self.checked.iter().filter(|it| !self.is_forgivable(it));
+        let elsewhere: Vec<Fault<'_>> = others.flat_map(|it| Fault::all_in(&it.verdict)).collect();
+        let is_alone = |it: &Checked| {
+            let faults = Fault::all_in(&it.verdict);
+            self.is_forgivable(it) && !faults.iter().any(|fault| elsewhere.contains(fault))
+        };
+        let forgiven: Vec<bool> = self.checked.iter().map(is_alone).collect();
+        for (Checked { case, verdict }, is_forgiven) in self.checked.iter_mut().zip(forgiven) {
+            if is_forgiven {
+                verdict.forgive(&format!(
+                    "case {case} fails, but a failure at such an edge alone costs no marks"
+                ));
+            }
+        }
+    }
+
+    /// Code that does not compile is not tried again. Nor is code that has run out of time on two
+    /// cases in a row, since each further try would cost the whole instruction budget.
     pub(crate) fn check_miniature(&mut self, scored: &str) -> Result<()> {
         let case = miniature_name(scored);
+        let has = |checked: &Checked, kind| checked.verdict.has_error(kind);
         match &self.checked[..] {
-            [.., before, last]
-                if [before, last]
-                    .iter()
-                    .all(|it| it.verdict.has_error(Kind::Timeout)) =>
-            {
+            [.., last] if has(last, Kind::Compile) => self.record(&case, last.verdict.clone()),
+            [.., before, last] if has(before, Kind::Timeout) && has(last, Kind::Timeout) => {
                 self.record(&case, last.verdict.clone())
             }
             _ => self.check_on_both(&case)?,
@@ -98,13 +132,58 @@ impl<'a> Examination<'a> {
         {
             return self.check_on_both(case).map(drop);
         }
-        if !self.examiner.has_card() {
-            let small = miniature_name(case);
-            return Err(Error::Setup(format!(
-                "`{case}` is too large for the simulator; try --case {small}"
-            )));
+        if self.examiner.has_card() {
+            return self.check_on_card(case);
         }
-        self.check_on_card(case)
+        self.check_full_size(case)?.map_err(|reason| {
+            let small = miniature_name(case);
+            Error::Setup(format!(
+                "`{case}` is too large for the simulator, as {reason}; try --case {small}"
+            ))
+        })
+    }
+
+    /// Runs a scored case on the simulator and records its verdict, or says why it was spared.
+    pub(crate) fn check_full_size(&mut self, case: &str) -> Result<Result<(), String>> {
+        if self.assignment.exercise.full_size(case).is_none() {
+            return Ok(Err("it is too much work for any solution".to_owned()));
+        }
+        let (entry, examiner) = (self.entry.clone(), self.examiner);
+        let reply = self.ask(case, |subject| Request::CheckFullSize {
+            subject,
+            entry,
+            seed: examiner.seed,
+            memory_limit: examiner.policy.memory_limit,
+            fits_the_machine: examiner.fits_the_machine,
+        })?;
+        let (verdict, divisor, limit) = match reply {
+            Reply::FullSize(FullSize::Ran {
+                verdict,
+                divisor,
+                limit,
+            }) => (verdict, divisor, limit),
+            Reply::FullSize(FullSize::Spared(reason)) => return Ok(Err(reason)),
+            Reply::Checked(_) if examiner.fits_the_machine => {
+                return Ok(Err("this machine ran out of memory or time".to_owned()));
+            }
+            Reply::Checked(_) => {
+                return Err(Error::Setup(format!(
+                    "this machine ran out of memory or time on case {case} of {}; \
+                     lower `memory_limit_mib` or raise `time_limit_s` in course.toml",
+                    self.assignment.name()
+                )));
+            }
+            _ => return Err(wrong_reply()),
+        };
+        if divisor > 1 {
+            self.notes.push(format!(
+                "{} on {case}: it was run at 1/{divisor} of its size, to fit in {} of memory",
+                self.assignment.name(),
+                gpu_common::text::size(limit)
+            ));
+        }
+        self.record(case, verdict);
+        Ok(Ok(()))
     }
 
     pub(crate) fn check_on_card(&mut self, case: &str) -> Result<()> {
@@ -123,9 +202,21 @@ impl<'a> Examination<'a> {
     }
 
     pub(crate) fn may_run_full_size(&self, case: &str) -> bool {
-        let small = miniature_name(case);
-        let miniature = self.checked.iter().find(|checked| checked.case == small);
-        self.examiner.has_card() && miniature.is_some_and(|it| is_fit_for_a_card(&it.verdict))
+        let miniature = self.verdict_of(&miniature_name(case));
+        self.examiner.has_card() && miniature.is_some_and(is_fit_for_a_card)
+    }
+
+    pub(crate) fn verdict_of(&self, case: &str) -> Option<&Verdict> {
+        let checked = self.checked.iter().find(|checked| checked.case == case);
+        checked.map(|checked| &checked.verdict)
+    }
+
+    /// Whether a scored case's output was right in miniature, and at full size if that was run.
+    pub(crate) fn is_right_so_far(&self, scored: &str) -> bool {
+        let is_right = |verdict: &Verdict| verdict.output_is_right;
+        self.verdict_of(&miniature_name(scored))
+            .is_some_and(is_right)
+            && self.verdict_of(scored).is_none_or(is_right)
     }
 
     fn run(&mut self, case: &str, on_card: bool) -> Result<Verdict> {
@@ -159,8 +250,12 @@ impl<'a> Examination<'a> {
             pictures,
             embeds_pictures: self.examiner.illustrates,
         };
-        self.worker
-            .ask(&request(subject), self.examiner.policy.time_limit)
+        let (request, mut limit) = (request(subject), self.examiner.policy.time_limit);
+        if matches!(request, Request::CheckFullSize { .. }) {
+            // Its instructions are counted, so a short limit would only measure the machine.
+            limit = limit.max(Policy::default().time_limit);
+        }
+        self.worker.ask(&request, limit)
     }
 
     pub(crate) fn record(&mut self, case: &str, verdict: Verdict) -> &Verdict {
@@ -175,4 +270,9 @@ impl<'a> Examination<'a> {
 
 pub(crate) fn is_fit_for_a_card(verdict: &Verdict) -> bool {
     !verdict.could_hang_a_card() && verdict.status != Status::CompileError
+}
+
+/// Whether the cases after this verdict's are not worth waiting for.
+pub(crate) fn is_hopeless(verdict: &Verdict) -> bool {
+    matches!(verdict.status, Status::Timeout | Status::CompileError)
 }

@@ -23,6 +23,8 @@ pub struct Examiner {
     pub policy: Policy,
     /// The card that times are estimated for, when there is none to measure them on.
     pub card_profile: CardProfile,
+    /// Whether a scored case shrinks to the machine's free memory, as well as to the policy's limit.
+    pub fits_the_machine: bool,
     /// Where to write the pictures of a problem's first wrong image.
     pub pictures: Option<PathBuf>,
     /// Whether outcomes are to have what a page shows: pictures, and the source with its counters.
@@ -60,6 +62,7 @@ impl Examiner {
             seed,
             policy,
             card_profile: CardProfile::h100(),
+            fits_the_machine: true,
             pictures: None,
             illustrates: false,
             show_progress: true,

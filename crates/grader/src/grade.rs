@@ -1,10 +1,12 @@
-//! The steps of a grade: the awkward cases, each scored case and its time, and then the marks.
+//! The steps of a grade: the small cases, each scored case and its time, and then the marks.
 
-use exercise::{Selection, Status};
+use std::cmp::Reverse;
+
+use exercise::Selection;
 use gpu_common::Result;
 
 use crate::check::entry_or_outcome;
-use crate::examination::Examination;
+use crate::examination::{Examination, is_hopeless};
 use crate::{Assignment, Examiner, Outcome, estimated, marks, profile, timed};
 
 impl Examiner {
@@ -15,18 +17,15 @@ impl Examiner {
             Err(outcome) => return Ok(marks::nothing_ran(assignment, outcome)),
         };
         let mut examination = Examination::new(self, assignment, entry);
-        // One awkward failure settles the penalty, so the rest need not be waited for.
-        for case in assignment.exercise.awkward_case_names() {
-            if !matches!(
-                examination.check_on_both(&case)?.status,
-                Status::Correct | Status::Unsupported
-            ) {
-                break;
-            }
+        examination.check_awkward(is_hopeless)?;
+        for case in &assignment.cases {
+            examination.check_miniature(case)?;
+        }
+        if !self.has_card() {
+            simulate_the_largest(&mut examination)?;
         }
         let mut times = Vec::new();
         for case in &assignment.cases {
-            examination.check_miniature(case)?;
             let time = if self.estimates() {
                 Some(estimated::estimate(&mut examination, case))
             } else {
@@ -39,6 +38,7 @@ impl Examiner {
         let outcome = Outcome {
             listing: self.illustrates.then(|| profile::listing(&mut examination)),
             checked: examination.checked,
+            notes: examination.notes,
             ..Outcome::blank(assignment)
         };
         Ok(marks::award(assignment, &self.policy, outcome, &times))
@@ -48,4 +48,31 @@ impl Examiner {
     fn estimates(&self) -> bool {
         !self.has_card() && !self.policy.correctness_alone
     }
+}
+
+/// Runs the largest scored case on the simulator. If it fails, a card might still pass the smaller
+/// ones, so they are run too, until one passes.
+fn simulate_the_largest(examination: &mut Examination<'_>) -> Result<()> {
+    let assignment = examination.assignment;
+    let mut cases: Vec<&String> = assignment.cases.iter().collect();
+    cases.retain(|case| examination.is_right_so_far(case));
+    cases.sort_by_key(|case| Reverse(assignment.exercise.full_size(case)));
+    for case in cases {
+        if let Err(reason) = examination.check_full_size(case)? {
+            let problem = assignment.name();
+            examination
+                .notes
+                .push(match assignment.exercise.full_size(case) {
+                    Some(_) => format!(
+                        "{problem} on {case}: it was spared the run at full size, as {reason}"
+                    ),
+                    None => format!("{problem} is spared the run at full size, which needs a card"),
+                });
+            break;
+        }
+        if examination.is_right_so_far(case) {
+            break;
+        }
+    }
+    Ok(())
 }

@@ -10,6 +10,7 @@ mod cs149;
 mod estimated;
 mod examination;
 mod examiner;
+mod fault;
 mod grade;
 mod marks;
 mod outcome;

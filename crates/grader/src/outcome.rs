@@ -78,6 +78,8 @@ pub struct Row {
 impl Row {
     /// A row with a status, and nothing measured.
     pub(crate) fn new(problem: &str, case: &str, verdict: &Verdict) -> Self {
+        let forgiven = verdict.diagnostics.first().filter(|_| verdict.is_forgiven);
+        let fault = verdict.errors().next().or(forgiven);
         Self {
             problem: problem.to_owned(),
             case: case.to_owned(),
@@ -87,7 +89,7 @@ impl Row {
             estimated: false,
             score: None,
             max_score: None,
-            message: verdict.errors().next().map(|error| error.message.clone()),
+            message: fault.map(|fault| fault.message.clone()),
             spread: None,
             tuned_ms: None,
             floor_ms: None,

@@ -109,8 +109,10 @@ impl<F: Filter> Problem for Warmup<F> {
     }
 
     fn awkward_cases() -> Vec<Case<Params>> {
-        let sized =
-            |(width, height)| Case::new(format!("{width}x{height}"), Params::new(width, height, 1));
+        let sized = |(width, height)| {
+            Case::new(format!("{width}x{height}"), Params::new(width, height, 1))
+                .edge_if((width, height) == (1, 1))
+        };
         let own = F::OWN_CASES
             .iter()
             .map(|&(name, params)| Case::new(name, params));

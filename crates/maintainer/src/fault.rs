@@ -16,13 +16,13 @@ pub struct Fault {
     pub problem: String,
     /// The solution to edit, if not the reference.
     solution: Option<String>,
-    /// One of the small cases that every grade runs, which must catch it.
+    /// One of the cases that every grade runs, which must catch it.
     pub case: String,
     /// The kind of error that must be reported: a finding's, or `output`.
     pub(crate) kind: Kind,
     /// Words that the error must contain.
     says: Option<String>,
-    /// Whether it must be kept off a card.
+    /// Whether it must be kept off a card, which it could hang or bring down.
     #[serde(default)]
     pub(crate) could_hang: bool,
     /// Pairs of old and new text. The old must stand exactly once in the solution's files.

@@ -174,6 +174,6 @@ pub(crate) fn smallest_first(
     let mut all: Vec<_> = named.chain(sized).collect();
     all.sort_by_key(|(_, array)| array.len());
     all.into_iter()
-        .map(|(name, array)| Case::new(name, array))
+        .map(|(name, array)| Case::new(name, array).edge_if(array.len() <= 1))
         .collect()
 }

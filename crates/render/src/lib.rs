@@ -42,6 +42,7 @@ impl Problem for Render {
             "micro2M",
         ],
     };
+    const RUNS_AT_FULL_SIZE: bool = false;
     const HOST: Option<HostFunction<Self>> = Some(HostFunction::<Self>::new(
         "void render_circles(Scene scene, float4* image)",
         |args| Call::new().with(ByValue(args.scene)).with(args.image),

@@ -73,7 +73,7 @@ impl Problem for Saxpy {
         let lengths = AWKWARD_LENGTHS
             .into_iter()
             .zip([2.0, -0.7, 3.1].into_iter().cycle());
-        let case = |(len, alpha)| Case::new(format!("n{len}"), (len, alpha));
+        let case = |(len, alpha)| Case::new(format!("n{len}"), (len, alpha)).edge_if(len <= 1);
         let large = case((LARGE, 2.0)).with_bounds_checks_alone();
         lengths.map(case).chain([large]).collect()
     }

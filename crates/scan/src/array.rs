@@ -82,7 +82,7 @@ impl Array {
         }
         small.sort_by_key(|(_, array)| array.len);
 
-        let case = |(name, array)| Case::new(name, array);
+        let case = |(name, array): (String, Self)| Case::new(name, array).edge_if(array.len <= 1);
         let large =
             [THREE_LEVELS, OVERFLOWING].map(|len| case(digits(len)).with_bounds_checks_alone());
         small.into_iter().map(case).chain(large).collect()

@@ -92,6 +92,7 @@ mod tests {
             fault.plant(assignment.exercise).unwrap();
             let mut cases = assignment.exercise.awkward_case_names();
             cases.extend(assignment.cases.iter().map(|case| miniature_name(case)));
+            cases.extend(assignment.cases.clone());
             assert!(cases.contains(&fault.case), "{}", fault.name);
         }
     }

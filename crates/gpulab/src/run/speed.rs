@@ -19,6 +19,8 @@ pub(super) fn estimate(job: &Job, counted: &Outcome, card: &CardProfile) -> Opti
         profiles: vec![profile],
     };
     let estimation = Estimation {
+        impossible_ms: 0.0,
+        failure: None,
         entries: vec![Ok(estimate)],
         floor_ms: card.streaming_ms(least_bytes as f64),
     };

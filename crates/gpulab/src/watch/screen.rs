@@ -10,8 +10,8 @@ use exercise::cli::command_name;
 use grader::Outcome;
 
 use super::progress::{Progress, Standing};
+use crate::hint;
 use crate::options::Options;
-use crate::{check, hint};
 
 const CLEAR: &str = "\x1b[H\x1b[2J";
 const PROBLEMS_A_LINE: usize = 4;
@@ -39,8 +39,7 @@ impl Screen<'_> {
                 "{problem}: not started. Read {handout}\nand then edit {file}\n"
             ));
         }
-        let last = outcome.checked.last();
-        let printed = last.and_then(|checked| check::printed(checked, check::PRINTED_LINES));
+        let printed = grader::report::printed(outcome, false);
         for paragraph in printed.into_iter().chain(self.0.explain(outcome, seed)) {
             self.say(paragraph);
         }

@@ -42,8 +42,10 @@ impl Desk {
         desk
     }
 
+    /// Its course allows little memory, which keeps a grade's run of the scored case short.
     pub(crate) fn with_saxpy(body: &str) -> Self {
         let desk = Self::new();
+        desk.write("course.toml", "memory_limit_mib = 256");
         desk.write("kernels/saxpy/saxpy.cu", saxpy(body));
         desk
     }

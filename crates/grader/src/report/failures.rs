@@ -1,12 +1,14 @@
-//! Explains what went wrong: the smallest failing case in full, and the command that replays it.
+//! Explains what went wrong: each distinct fault, most serious first, in the smallest case that
+//! has it, and with the command that replays it.
 
 use anstyle::{AnsiColor, Style};
 use exercise::Status;
 use gpu_common::{Diagnostic, Kind};
 
+use crate::fault::{Fault, rank};
 use crate::{Checked, Outcome};
 
-/// More errors than this are mostly echoes of the first.
+/// Past this many in one case, an error is shown only if it is a fault of its own.
 const MOST_SHOWN: usize = 4;
 const MOST_NAMED: usize = 8;
 
@@ -22,10 +24,15 @@ pub struct Replay {
 
 impl Replay {
     fn of(&self, problem: &str, case: &str) -> String {
+        self.line(&["check", problem, "--case", case])
+    }
+
+    fn line(&self, words: &[&str]) -> String {
         let seed = self.seed.to_string();
-        let words = ["check", problem, "--case", case, "--seed", &seed];
         let words = words
-            .into_iter()
+            .iter()
+            .copied()
+            .chain(["--seed", &seed])
             .chain(self.flags.iter().map(String::as_str));
         format!(
             "{} {}",
@@ -35,71 +42,108 @@ impl Replay {
     }
 }
 
-/// Paragraphs, in colour: each distinct warning once, then the errors.
+/// Paragraphs, in colour: each distinct error once, and then each warning.
 pub fn explain(outcome: &Outcome, replay: &Replay) -> Vec<String> {
     findings(outcome, replay).iter().map(paint).collect()
 }
 
 pub(super) fn findings(outcome: &Outcome, replay: &Replay) -> Vec<Diagnostic> {
-    let mut findings: Vec<Diagnostic> = distinct_warnings(outcome)
-        .into_iter()
-        .take(MOST_SHOWN)
-        .cloned()
-        .collect();
-    let mut failures = outcome
-        .failures()
-        .filter(|it| it.verdict.status != Status::NotStarted);
-    let Some(Checked { case, verdict }) = failures.next() else {
-        return findings;
-    };
-
-    let mut errors: Vec<Diagnostic> = verdict.errors().take(MOST_SHOWN).cloned().collect();
-    let hidden = verdict.errors().count() - errors.len();
-    if let Some(last) = errors.last_mut() {
-        last.notes
-            .extend((hidden > 0).then(|| format!("and {hidden} more errors")));
-        if verdict.status != Status::CompileError {
-            last.notes
-                .push(format!("case {case}, seed {}", replay.seed));
-            last.notes.extend(also_failing(
-                failures.map(|other| other.case.as_str()).collect(),
-            ));
-            last.notes
-                .push(format!("again: {}", replay.of(outcome.problem, case)));
-        }
-    }
-    findings.extend(errors);
-    findings
+    let mut accounts = accounts(outcome);
+    accounts.sort_by_key(|it| it.errors.iter().map(|error| rank(error.kind)).min());
+    let errors = accounts.iter().flat_map(|it| it.told(outcome, replay));
+    errors.chain(distinct_warnings(outcome)).collect()
 }
 
-fn distinct_warnings(outcome: &Outcome) -> Vec<&Diagnostic> {
-    fn identity(warning: &Diagnostic) -> (Kind, Option<(&str, u32)>) {
-        (
-            warning.kind,
-            warning
-                .places
-                .first()
-                .map(|place| (place.file.as_str(), place.line)),
-        )
+/// A failing case that shows something which no case before it has.
+struct Account<'a> {
+    checked: &'a Checked,
+    /// What is new in it.
+    faults: Vec<Fault<'a>>,
+    errors: Vec<&'a Diagnostic>,
+    /// The later cases that fail in the same way.
+    also_failing: Vec<&'a str>,
+}
+
+fn accounts(outcome: &Outcome) -> Vec<Account<'_>> {
+    let mut accounts: Vec<Account<'_>> = Vec::new();
+    for checked in outcome.failures() {
+        let (known, faults): (Vec<_>, Vec<_>) = Fault::all_in(&checked.verdict)
+            .into_iter()
+            .partition(|fault| accounts.iter().any(|it| it.faults.contains(fault)));
+        for account in &mut accounts {
+            if known.iter().any(|fault| account.faults.contains(fault)) {
+                account.also_failing.push(&checked.case);
+            }
+        }
+        if !faults.is_empty() {
+            let errors = checked.verdict.errors();
+            accounts.push(Account {
+                checked,
+                errors: errors
+                    .filter(|it| !known.contains(&Fault::of(it)))
+                    .collect(),
+                faults,
+                also_failing: Vec::new(),
+            });
+        }
     }
-    let mut warnings: Vec<&Diagnostic> = Vec::new();
-    for diagnostic in outcome
-        .checked
+    accounts
+}
+
+impl Account<'_> {
+    fn told(&self, outcome: &Outcome, replay: &Replay) -> Vec<Diagnostic> {
+        let mut shown: Vec<Diagnostic> = Vec::new();
+        for &error in &self.errors {
+            let is_echo = error.kind == Kind::Compile
+                || shown.iter().any(|it| Fault::of(it) == Fault::of(error));
+            if shown.len() < MOST_SHOWN || !is_echo {
+                shown.push(error.clone());
+            }
+        }
+        let hidden = self.errors.len() - shown.len();
+        let Checked { case, verdict } = self.checked;
+        if let Some(Diagnostic { notes, .. }) = shown.last_mut() {
+            notes.extend((hidden > 0).then(|| format!("and {hidden} more errors")));
+            if verdict.status != Status::CompileError {
+                notes.push(format!("case {case}, seed {}", replay.seed));
+                notes.extend(also_failing(&self.also_failing));
+                notes.push(format!("again: {}", again(outcome, case, replay)));
+            }
+        }
+        shown
+    }
+}
+
+/// Only a grade makes the runs that are behind an estimate.
+fn again(outcome: &Outcome, case: &str, replay: &Replay) -> String {
+    let scored = case.split('/').next().unwrap_or(case);
+    match outcome
+        .rows
         .iter()
-        .flat_map(|checked| &checked.verdict.diagnostics)
+        .any(|it| it.estimated && it.case == scored)
     {
-        if !diagnostic.is_error()
-            && warnings
+        true => replay.line(&["grade", outcome.problem]),
+        false => replay.of(outcome.problem, case),
+    }
+}
+
+/// The warnings of a forgiven case are all shown, and the first few of the rest.
+fn distinct_warnings(outcome: &Outcome) -> Vec<Diagnostic> {
+    let mut warnings: Vec<Diagnostic> = Vec::new();
+    for Checked { verdict, .. } in &outcome.checked {
+        for warning in verdict.diagnostics.iter().filter(|it| !it.is_error()) {
+            let is_new = warnings
                 .iter()
-                .all(|known| identity(known) != identity(diagnostic))
-        {
-            warnings.push(diagnostic);
+                .all(|it| Fault::of(it) != Fault::of(warning));
+            if is_new && (verdict.is_forgiven || warnings.len() < MOST_SHOWN) {
+                warnings.push(warning.clone());
+            }
         }
     }
     warnings
 }
 
-fn also_failing(cases: Vec<&str>) -> Option<String> {
+fn also_failing(cases: &[&str]) -> Option<String> {
     let (named, rest) = cases.split_at(cases.len().min(MOST_NAMED));
     let rest = if rest.is_empty() {
         String::new()

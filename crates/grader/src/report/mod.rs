@@ -2,12 +2,14 @@
 
 mod failures;
 pub mod html;
+mod printed;
 mod tables;
 
 use exercise::Status;
 use serde::{Deserialize, Serialize};
 
 pub use failures::{Replay, explain};
+pub use printed::printed;
 pub use tables::score_tables;
 
 use crate::{Outcome, Row};
@@ -82,7 +84,15 @@ impl Report {
 /// One line on how a problem did.
 pub fn summary(outcome: &Outcome) -> String {
     let (problem, cases) = (outcome.problem, outcome.checked.len());
+    let forgiven = outcome.checked.iter().filter(|it| it.verdict.is_forgiven);
+    let forgiven: Vec<&str> = forgiven.map(|it| it.case.as_str()).collect();
     match outcome.failures().next().map(|first| first.verdict.status) {
+        None if !forgiven.is_empty() => {
+            format!(
+                "{problem}: correct, with a warning on {}",
+                forgiven.join(" and ")
+            )
+        }
         None if cases == 1 => format!("{problem}: correct on case {}", outcome.checked[0].case),
         None => format!("{problem}: correct on all {cases} cases"),
         Some(status @ (Status::NotStarted | Status::CompileError)) => {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use exercise::{Breakdown, Entry, EstimatePlan, Estimation, Measurement, Plan, Verdict};
+use exercise::{Breakdown, Entry, EstimatePlan, Estimation, FullSize, Measurement, Plan, Verdict};
 use gpu_common::{Card, Error, Platform};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,14 @@ pub(crate) enum Request {
         entry: Entry,
         on_card: bool,
         seed: u32,
+    },
+    /// Answered by [`Reply::FullSize`].
+    CheckFullSize {
+        subject: Subject,
+        entry: Entry,
+        seed: u32,
+        memory_limit: u64,
+        fits_the_machine: bool,
     },
     /// Answered by [`Reply::Timed`].
     Time {
@@ -49,14 +57,16 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn uses_the_card(&self) -> bool {
-        matches!(
-            self,
+    /// What it needs to itself, of the things that the graders on one machine share.
+    pub(super) fn needs_alone(&self) -> Option<&'static str> {
+        match self {
             Self::FindCard(_)
-                | Self::Check { on_card: true, .. }
-                | Self::Time { .. }
-                | Self::BreakDown { .. }
-        )
+            | Self::Check { on_card: true, .. }
+            | Self::Time { .. }
+            | Self::BreakDown { .. } => Some("card"),
+            Self::CheckFullSize { .. } => Some("memory"),
+            _ => None,
+        }
     }
 }
 
@@ -77,6 +87,7 @@ pub(crate) enum Reply {
     Card(Result<(String, Card), String>),
     /// Also the answer to any request that kills the worker or runs out of time.
     Checked(Verdict),
+    FullSize(FullSize),
     Timed(Measurement),
     Estimated(Estimation),
     /// The run, or why there is none.

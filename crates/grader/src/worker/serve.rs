@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::mpsc;
 use std::{process, thread};
 
-use exercise::{Exercise, Venue, Verdict};
+use exercise::{Exercise, Memory, Venue, Verdict};
 use gpu_common::{Device, Error, Platform, Result};
 
 use super::protocol::{Reply, Request, Subject};
@@ -69,6 +69,24 @@ impl Worker<'_> {
                         .check(venue, &entry, &subject.case, seed)?;
                 keep_pictures(&mut verdict, &subject);
                 Ok(Reply::Checked(verdict))
+            }
+            Request::CheckFullSize {
+                subject,
+                entry,
+                seed,
+                memory_limit,
+                fits_the_machine,
+            } => {
+                let free = free_memory();
+                let limit = if fits_the_machine {
+                    memory_limit.min(free)
+                } else {
+                    memory_limit
+                };
+                let memory = Memory { limit, free };
+                self.exercise(&subject)?
+                    .check_full_size(subject.platform, &entry, &subject.case, seed, memory)
+                    .map(Reply::FullSize)
             }
             Request::Time {
                 subject,
@@ -136,6 +154,15 @@ impl Worker<'_> {
             .copied()
             .ok_or_else(|| Error::Setup(format!("there is no problem `{}`", subject.problem)))
     }
+}
+
+/// The bytes that the machine can spare, or its container if that allows fewer.
+fn free_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let container = system.cgroup_limits();
+    let allowed = container.map_or(u64::MAX, |it| it.total_memory.saturating_sub(it.rss));
+    system.available_memory().min(allowed)
 }
 
 fn keep_pictures(verdict: &mut Verdict, subject: &Subject) {

@@ -41,7 +41,7 @@ impl Supervisor {
 
     /// Gives the worker's reply. If it dies, floods or overruns `limit`, that is the verdict.
     pub(crate) fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply> {
-        let _turn = request.uses_the_card().then(wait_for_the_card);
+        let _turn = request.needs_alone().map(wait_for);
         let worker = self.worker.take().map_or_else(Worker::start, Ok);
         let mut worker =
             worker.map_err(|error| Error::Setup(format!("cannot start a worker: {error}")))?;
@@ -54,7 +54,11 @@ impl Supervisor {
         };
 
         match &mut reply {
-            Reply::Card(_) | Reply::Estimated(_) | Reply::Simulated(_) | Reply::BrokenDown(_) => {}
+            Reply::Card(_)
+            | Reply::FullSize(_)
+            | Reply::Estimated(_)
+            | Reply::Simulated(_)
+            | Reply::BrokenDown(_) => {}
             Reply::SetupError(reason) => return Err(Error::Setup(std::mem::take(reason))),
             Reply::Checked(verdict) => {
                 printed.insert_str(0, &verdict.printed);
@@ -62,7 +66,8 @@ impl Supervisor {
                     *verdict = Loss::Flooded.verdict(limit, &printed)?;
                 }
                 verdict.printed = printed;
-                is_sound &= verdict.status != Status::Crashed;
+                // A compiler that was given up on is still running.
+                is_sound &= verdict.status != Status::Crashed && !verdict.has_error(Kind::Compile);
             }
             Reply::Timed(measurement) => {
                 let mut verdicts = measurement.entries.iter().flat_map(|(_, verdict)| verdict);
@@ -75,10 +80,11 @@ impl Supervisor {
     }
 }
 
-/// Graders on one machine take turns at the card, so that none disturbs another's timing. The turn
-/// lasts until the file is closed. Where no lock can be had, there is nothing to do but go on.
-fn wait_for_the_card() -> io::Result<File> {
-    let path = env::temp_dir().join("gpulab-card.lock");
+/// Graders on one machine take turns at the card, so that none disturbs another's timing, and at
+/// runs that take gigabytes of memory. The turn lasts until the file is closed. Where no lock can
+/// be had, there is nothing to do but go on.
+fn wait_for(resource: &str) -> io::Result<File> {
+    let path = env::temp_dir().join(format!("gpulab-{resource}.lock"));
     let file = File::open(&path).or_else(|_| File::create(&path))?;
     file.lock()?;
     Ok(file)

@@ -8,7 +8,7 @@ use super::scenes::{
 };
 use super::{Content, MAX_SIDE, Params};
 
-/// The simplest come first, since the first failure is the one that is shown.
+/// The simplest come first, since a fault is shown in the first case that has it.
 pub(crate) fn awkward() -> Vec<Case<Params>> {
     use Content::{Crowd, Later, Made, Named};
     let shapes = [
@@ -53,7 +53,10 @@ pub(crate) fn awkward() -> Vec<Case<Params>> {
         ("fireworks-73", (64, 48), Later(SceneName::Fireworks, 73)),
         ("snow-150", (48, 48), Later(SceneName::Snow, 150)),
     ];
-    let case = |(name, size, content): (&str, _, _)| Case::new(name, Params { content, size });
+    let case = |(name, size, content): (&str, _, _)| {
+        Case::new(name, Params { content, size })
+            .edge_if(matches!(name, "no-circles" | "no-flakes"))
+    };
     let crowds = (2..=12).flat_map(|power| [(1 << power) - 1, 1 << power, (1 << power) + 1]);
     let crowds = crowds.map(|circles| {
         case((
@@ -63,10 +66,12 @@ pub(crate) fn awkward() -> Vec<Case<Params>> {
         ))
     });
     let many = case(("many-circles", (16, 12), Made(many)));
+    // The code that is timed is the optimised code, which no other case runs.
+    let optimised = case(("optimised", (200, 150), Made(mixed_radii))).with_bounds_checks_alone();
     shapes
         .into_iter()
         .map(case)
         .chain(crowds)
-        .chain([many])
+        .chain([many, optimised])
         .collect()
 }
