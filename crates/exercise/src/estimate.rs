@@ -62,7 +62,7 @@ pub struct Estimation {
     pub entries: Vec<Result<Estimate, NoEstimate>>,
     /// How long the least possible traffic takes at the speed of the card's memory.
     pub floor_ms: f64,
-    /// The same, less what L2 can hold. No true estimate is below this.
+    /// The same at the memory's peak speed, less what L2 can hold. No true estimate is below this.
     pub impossible_ms: f64,
     /// The largest size on which the judged entry failed.
     pub failure: Option<FailedSize>,
@@ -137,10 +137,15 @@ pub(crate) fn estimate<P: Problem>(
     let [below, reached] = least_traffic;
     let bytes =
         reached + (reached - below) * (divisor - 1) as f64 * STEP as f64 / (STEP - 1) as f64;
-    let beyond_l2 = (bytes - plan.card.card().l2_bytes as f64).max(0.0);
+    let card = plan.card.card();
+    let beyond_l2 = (bytes - card.l2_bytes as f64).max(0.0);
+    let at_peak_ms = card
+        .peak_bandwidth()
+        .map_or(0.0, |peak| 1e3 * beyond_l2 / peak);
     Ok(Estimation {
         failure: estimators.iter_mut().find_map(|it| it.failure.take()),
-        impossible_ms: plan.card.streaming_ms(beyond_l2),
+        // A profile may be of a card that is faster than the one that it is taken for.
+        impossible_ms: at_peak_ms.min(plan.card.streaming_ms(beyond_l2)),
         entries: estimators
             .into_iter()
             .map(|estimator| estimator.outcome)

@@ -64,14 +64,11 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
     (times.reference, times.tuned) = (timing(reference), tuned.and_then(timing));
     times.floor_ms = Some(estimation.floor_ms);
     if let Some((own, reference)) = own.zip(times.reference) {
-        (times.own, times.remark) = own_time(&estimation.entries[own], hopeless * reference.ms);
-    }
-    if times
-        .own
-        .is_some_and(|own| own.ms < estimation.impossible_ms)
-    {
-        let reason = "the estimate is less than the card's memory needs to move the data";
-        (times.own, times.remark) = (None, Some(no_estimate(reason)));
+        (times.own, times.remark) = own_time(
+            &estimation.entries[own],
+            estimation.impossible_ms,
+            hopeless * reference.ms,
+        );
     }
     if let Some(failure) = estimation.failure {
         record(examination, case, failure);
@@ -119,6 +116,7 @@ fn place_of(entry: Entry, entries: &mut Vec<Entry>) -> usize {
 /// The entry's time, and what its row must say of it.
 fn own_time(
     outcome: &Result<Estimate, NoEstimate>,
+    impossible_ms: f64,
     hopeless_ms: f64,
 ) -> (Option<Timing>, Option<String>) {
     let cut_off = || {
@@ -127,6 +125,10 @@ fn own_time(
         )
     };
     match outcome {
+        Ok(estimate) if estimate.run.ms < impossible_ms => {
+            let reason = "it came out under what the card's memory needs to move the data";
+            (None, Some(no_estimate(reason)))
+        }
         Ok(estimate) => (
             Some(timing(estimate.run.ms)),
             estimate.is_cut_off.then(cut_off).flatten(),
@@ -152,13 +154,28 @@ fn timing(ms: f64) -> Timing {
 
 #[cfg(test)]
 mod tests {
+    use gpu_common::model::{CardProfile, Demand, RunEstimate};
+
     use super::*;
     use crate::Rule;
 
     #[test]
+    fn an_estimate_under_the_floor_is_no_time() {
+        let estimate = Ok(Estimate {
+            run: RunEstimate::new(&CardProfile::h100(), vec![Demand::fill(1 << 20)]),
+            divisor: 1,
+            is_cut_off: false,
+            profiles: Vec::new(),
+        });
+        assert!(own_time(&estimate, 0.0, 9.0).0.is_some());
+        let (own, remark) = own_time(&estimate, 1.0, 9.0);
+        assert!(own.is_none() && remark.unwrap().contains("the card's memory"));
+    }
+
+    #[test]
     fn a_solution_that_never_finishes_the_smallest_input_gets_the_least_score() {
         let too_slow = Err(NoEstimate::TooSlow { least_ms: 0.1 });
-        let (own, remark) = own_time(&too_slow, Rule::RENDER.hopeless() * 0.5);
+        let (own, remark) = own_time(&too_slow, 0.0, Rule::RENDER.hopeless() * 0.5);
         assert_eq!(Rule::RENDER.score(0.5, own.unwrap().ms), 2.0);
         assert!(remark.unwrap().starts_with("cut off"));
     }

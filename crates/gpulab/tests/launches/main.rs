@@ -81,7 +81,10 @@ fn solutions_are_found_from_the_folders_that_hold_their_file() {
             "tuned"
         ]
     );
-    assert_eq!(FindRepeats.solution_names(), ["reference", "tuned"]);
+    assert_eq!(
+        FindRepeats.solution_names(),
+        ["reference", "textbook", "tuned"]
+    );
 }
 
 #[test]

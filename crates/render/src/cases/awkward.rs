@@ -4,7 +4,7 @@ use cpu_ref::scene::{Scene, SceneName, Shading};
 use exercise::Case;
 
 use super::scenes::{
-    CROWD_SIDE, faint_flakes, flat, huge, many, mixed_radii, off_screen, snow, tiny,
+    CROWD_SIDE, faint_flakes, flat, huge, many, mixed_radii, off_screen, snow, specks, tiny,
 };
 use super::{Content, MAX_SIDE, Params};
 
@@ -21,6 +21,7 @@ pub(crate) fn awkward() -> Vec<Case<Params>> {
         ("tall", (19, 70), Made(|rng| flat(rng, 40, 0.05..0.3))),
         ("off-screen", (40, 24), Made(off_screen)),
         ("tiny-circles", (33, 35), Made(tiny)),
+        ("specks", (21, 21), Made(specks)),
         ("huge-circles", (48, 34), Made(huge)),
         (
             "no-flakes",

@@ -57,7 +57,6 @@ pub(super) fn off_screen(rng: &mut Rng) -> Scene {
 }
 
 /// Circles far smaller than a pixel. Every other one sits on a pixel's centre, and so must be drawn.
-/// The least are still wider than the margin within which a miss at a circle's edge is forgiven.
 pub(super) fn tiny(rng: &mut Rng) -> Scene {
     scene_of(300, |i| {
         let (x, y) = (
@@ -65,10 +64,19 @@ pub(super) fn tiny(rng: &mut Rng) -> Scene {
             (f32::from(rng.u8(..35)) + 0.5) / 35.0,
         );
         if i % 2 == 0 {
-            circle_at(rng, x, y, [1e-4, 2e-5, 4e-6][i % 3])
+            circle_at(rng, x, y, 1e-4)
         } else {
             anywhere(rng, 1e-5..0.01)
         }
+    })
+}
+
+/// The smallest circles that must be drawn, each on a pixel's centre. They are still wider than the
+/// margin within which a miss at a circle's edge is forgiven.
+pub(super) fn specks(rng: &mut Rng) -> Scene {
+    scene_of(40, |i| {
+        let [x, y] = [(); 2].map(|()| (f32::from(rng.u8(..21)) + 0.5) / 21.0);
+        circle_at(rng, x, y, [2e-5, 4e-6][i % 2])
     })
 }
 
