@@ -17,9 +17,9 @@ pub struct Kernel {
     /// Whether it may wait for its whole grid, and so needs a cooperative launch.
     pub has_grid_barrier: bool,
     pub(crate) parameters: Vec<ptx::Param>,
-    static_shared_bytes: u64,
+    pub(crate) static_shared_bytes: u64,
     /// From `__launch_bounds__`.
-    max_threads: Option<u64>,
+    pub(crate) max_threads: Option<u64>,
 }
 
 impl Kernel {

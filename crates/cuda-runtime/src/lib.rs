@@ -1,40 +1,43 @@
-//! Runs a program's own host function, written in plain CUDA, in place of launch code in Rust.
+//! The CUDA runtime API, written once.
 //!
-//! The function is compiled to PTX like everything else, and runs as one thread on the interpreter
-//! (`program`), so that none of it is ever native code. Its calls of the CUDA runtime (`runtime.h`)
-//! are checked (`api`, `allocate`, `copy`, `launch`) against what is known of its pointers
-//! (`memory`), and become commands for the device (`command`).
+//! The C++ side of it (`prelude/api` in `cuda-compile`) turns each of CUDA's functions into a few
+//! plain calls, which `api` answers. A call is checked against what is known of its pointers
+//! (`arrays`) and of what may still be running (`order`), and becomes work for the device.
 //!
-//! The interpreter is far slower than the host that it stands for, so it runs off the clock (`run`).
+//! The runtime knows a [`Device`] and a [`Caller`] only through those traits. It has two callers:
+//! a graded host function on the interpreter ([`HostRun`]), whose first mistake ends it, and a
+//! [`WholeProgram`], which is handed CUDA's error codes and carries on.
 
-mod allocate;
 mod api;
 mod argument;
-mod blocks;
-mod call;
+mod arrays;
+mod caller;
+mod code;
 mod command;
-mod copy;
 mod device;
 mod handles;
 mod host_block;
+mod interpreter;
 mod kernel;
-mod launch;
-mod memory;
 mod mistake;
-mod program;
+mod order;
 mod properties;
-mod run;
+mod runtime;
 mod shape;
+mod site;
 mod slice;
+mod whole_program;
 
 pub use argument::{Argument, ArgumentKind, ByValue};
-pub use call::Call;
-pub use command::{Bytes, Command, Event, Stream};
+pub use caller::{Allocation, Caller, Effects, Launch, Side, Variable};
+pub use code::Code;
+pub use command::{Bytes, Command, Event, Region, Stream};
 pub use device::Device;
 pub use host_block::{HostBlock, HostMemory, HostRange, POISON};
+pub use interpreter::{Call, HostProgram, HostRun, Loaded};
 pub use kernel::Kernel;
-pub use program::HostProgram;
 pub use properties::Properties;
-pub use run::HostRun;
 pub use shape::{Dim3, Shape};
+pub use site::Site;
 pub use slice::Slice;
+pub use whole_program::{Direction, Pending, Request, WholeProgram};

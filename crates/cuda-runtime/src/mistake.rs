@@ -1,30 +1,27 @@
-//! Something that a host function did wrong, on its way to becoming a [`Diagnostic`].
+//! Something that host code did wrong, on its way to becoming a [`Diagnostic`].
 
-use std::rc::Rc;
-
-use cuda_compile::Source;
 use diagnostic::{Diagnostic, Error, Kind, Place, Severity};
+
+use crate::{Caller, Code, Site};
 
 pub(crate) type Checked<T = ()> = Result<T, Failure>;
 
-/// Why a call of the runtime ended the run.
+/// Why a call of the runtime failed.
 pub(crate) enum Failure {
     Mistake(Box<Mistake>),
     /// The device's own error, which belongs to no line.
     Device(Error),
 }
 
-/// A line of the program, under the compiler's name for its file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Site {
-    pub(crate) file: Rc<str>,
-    pub(crate) line: u32,
-}
-
 pub(crate) struct Mistake {
     kind: Kind,
+    severity: Severity,
+    /// What a whole program is told.
+    pub(crate) code: Code,
+    /// Whether a right program may try this, and act on the error.
+    pub(crate) may_be_handled: bool,
     message: String,
-    related: Vec<(Site, &'static str)>,
+    related: Vec<(Site, String)>,
     advice: Option<String>,
 }
 
@@ -37,15 +34,41 @@ impl Mistake {
     pub(crate) fn of_kind(kind: Kind, message: impl Into<String>) -> Self {
         Self {
             kind,
+            severity: Severity::Error,
+            code: match kind {
+                Kind::Memory => Code::MemoryAllocation,
+                Kind::Unsupported => Code::NotSupported,
+                _ => Code::InvalidValue,
+            },
+            may_be_handled: matches!(kind, Kind::Launch | Kind::Memory),
             message: message.into(),
             related: Vec::new(),
             advice: None,
         }
     }
 
+    pub(crate) fn giving(self, code: Code) -> Self {
+        Self { code, ..self }
+    }
+
+    pub(crate) fn handleable(self) -> Self {
+        Self {
+            may_be_handled: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn as_warning(self) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..self
+        }
+    }
+
     /// Adds another line that plays a part, if there is one.
-    pub(crate) fn related(mut self, site: &Option<Site>, label: &'static str) -> Self {
-        self.related.extend(site.clone().map(|site| (site, label)));
+    pub(crate) fn related(mut self, site: Option<&Site>, label: impl Into<String>) -> Self {
+        self.related
+            .extend(site.map(|site| (site.clone(), label.into())));
         self
     }
 
@@ -54,33 +77,29 @@ impl Mistake {
         self
     }
 
-    pub(crate) fn error_at(self, site: &Site, source: &Source) -> Diagnostic {
-        let sites = [(site.clone(), "")].into_iter().chain(self.related);
+    pub(crate) fn at(self, site: &Site, caller: &dyn Caller) -> Diagnostic {
+        let sites = [(site.clone(), String::new())]
+            .into_iter()
+            .chain(self.related);
         let places = sites
             .filter(|(site, _)| site.line > 0)
             .map(|(site, label)| Place {
-                label: label.to_owned(),
-                ..source.place(&site.file, site.line)
+                label,
+                ..caller.place(&site)
             });
         Diagnostic {
+            severity: self.severity,
             places: places.collect(),
             notes: self.advice.into_iter().collect(),
             ..Diagnostic::error(self.kind, self.message)
         }
     }
-
-    pub(crate) fn warning_at(self, site: &Site, source: &Source) -> Diagnostic {
-        Diagnostic {
-            severity: Severity::Warning,
-            ..self.error_at(site, source)
-        }
-    }
 }
 
 impl Failure {
-    pub(crate) fn at(self, site: &Site, source: &Source) -> Error {
+    pub(crate) fn at(self, site: &Site, caller: &dyn Caller) -> Error {
         match self {
-            Self::Mistake(mistake) => Error::Host(Box::new(mistake.error_at(site, source))),
+            Self::Mistake(mistake) => Error::Host(Box::new(mistake.at(site, caller))),
             Self::Device(error) => error,
         }
     }

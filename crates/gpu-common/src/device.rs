@@ -1,11 +1,12 @@
 //! A card or the simulator: what the harness holds, and launch code never sees.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Duration;
 
 use bytemuck::Pod;
 use cuda_runtime::Stream;
+use simt::Machine;
 
 use crate::backend::Backend;
 use crate::host_log::HostLog;
@@ -13,8 +14,8 @@ use crate::memory::same_length;
 use crate::model::Coverage;
 use crate::stopwatch::Stopwatch;
 use crate::{
-    Buffer, Clock, CompilerChoice, Diagnostic, HostBuffer, HostMemory, LaunchProfile, Module,
-    Properties, Result, Slice, Source, Surveyed, Target,
+    Buffer, Clock, CompilerChoice, Diagnostic, HostBuffer, HostMemory, LaunchProfile, Properties,
+    Result, Slice, Surveyed, Target,
 };
 
 /// Somewhere to keep arrays and run kernels. A clone is the same device.
@@ -28,10 +29,11 @@ pub struct Device {
 
 impl Device {
     pub(crate) fn on(backend: impl Backend + 'static, compiler: CompilerChoice) -> Self {
+        let backend: Rc<dyn Backend> = Rc::new(backend);
         Self {
             compiler,
-            backend: Rc::new(backend),
-            stopwatch: Rc::default(),
+            stopwatch: Rc::new(Stopwatch::new(Rc::clone(&backend), compiler)),
+            backend,
             host_log: Rc::default(),
         }
     }
@@ -51,15 +53,9 @@ impl Device {
         Ok(self.backend.free_bytes()? > bytes as u64 + self.properties().memory_bytes / 4)
     }
 
-    /// Compiles a program and loads it.
-    pub fn load(&self, source: &Source) -> Result<Module> {
-        Module::load(self, source)
-    }
-
-    /// Loads a program together with the first of these host functions that it defines, if any.
-    /// Each is a signature with named parameters, such as `void scale(float* data, int n)`.
-    pub fn load_with_host(&self, source: &Source, signatures: &[&str]) -> Result<Module> {
-        Module::load_with_host(self, source, signatures)
+    /// The simulator behind it, for what only that can do. Nothing for a card or a surveyor.
+    pub fn machine(&self) -> Option<RefMut<'_, Machine>> {
+        self.backend.machine()
     }
 
     /// Allocates a poisoned array. `label` names it in findings.
@@ -76,7 +72,7 @@ impl Device {
 
     /// Allocates a poisoned array on the host.
     pub fn host_buffer<T: Pod>(&self, len: usize, memory: HostMemory) -> Result<HostBuffer<T>> {
-        HostBuffer::new(self, len, memory)
+        HostBuffer::new(&self.backend, len, memory)
     }
 
     /// Copies from the host, after all queued work.
@@ -123,7 +119,7 @@ impl Device {
 
     /// Times the work that `queue` puts on any stream, starting from an idle card and a cold L2.
     pub fn time(&self, clock: Clock, queue: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        self.stopwatch.time(self, clock, queue)
+        self.stopwatch.time(clock, queue)
     }
 
     /// The same, with events around each launch. It gives each launch's kernel and time, in order.
@@ -131,7 +127,7 @@ impl Device {
         &self,
         queue: impl FnOnce() -> Result<()>,
     ) -> Result<Vec<(String, Duration)>> {
-        self.stopwatch.time_launches(self, queue)
+        self.stopwatch.time_launches(queue)
     }
 
     /// The faults seen since the last call, errors first. A card sees only writes to guard bands.

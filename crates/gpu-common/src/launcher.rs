@@ -8,29 +8,29 @@ use cuda_runtime::Stream;
 
 use crate::backend::Backend;
 use crate::memory::same_length;
-use crate::stopwatch::FIRST_FREE_EVENT;
+use crate::stopwatch::{FIRST_FREE_EVENT, MAX_HANDLES};
 use crate::{
     Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice, Texture,
 };
-
-/// The most streams, and the most events, that one run may make.
-pub(crate) const MAX_HANDLES: usize = 1024;
 
 /// Queues work for one module on one stream. It is the same on a card and on the simulator.
 #[derive(Clone, Copy)]
 pub struct Launcher<'a> {
     module: &'a Module,
-    pub(crate) stream: Stream,
+    stream: Stream,
 }
 
-impl<'a> Launcher<'a> {
-    pub(crate) fn new(module: &'a Module) -> Self {
-        Self {
-            module,
+impl Module {
+    /// What launch code is given.
+    pub fn launcher(&self) -> Launcher<'_> {
+        Launcher {
+            module: self,
             stream: Stream::default(),
         }
     }
+}
 
+impl<'a> Launcher<'a> {
     /// Launches a kernel, once its arguments and shape have been checked. An empty grid does nothing.
     /// A kernel that has a grid barrier is launched cooperatively.
     pub fn launch(&self, kernel: &str, shape: Shape, arguments: &[&dyn Argument]) -> Result<()> {
@@ -62,10 +62,10 @@ impl<'a> Launcher<'a> {
     /// Calls the module's host function, after the work that is queued so far.
     pub fn call_host(&self, call: Call) -> Result<()> {
         let stopwatch = &self.module.device.stopwatch;
-        stopwatch.pause_events(self.backend())?;
-        let run = stopwatch.exclude(self.backend(), || self.module.start_host(call))?;
+        stopwatch.pause_events()?;
+        let run = stopwatch.exclude(|| self.module.start_host(call))?;
         run.finish()?;
-        stopwatch.resume_events(&self.module.device)
+        stopwatch.resume_events()
     }
 
     /// The memory of a `__device__` or `__constant__` variable.

@@ -19,12 +19,13 @@
 
 mod backend;
 mod device;
-mod host;
+
 mod host_log;
 mod launcher;
 mod memory;
 mod module;
 mod platform;
+mod runtime;
 mod scratch;
 mod stopwatch;
 

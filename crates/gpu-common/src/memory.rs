@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use cuda_runtime::HostBlock;
 
 use crate::backend::Backend;
-use crate::{Device, Error, HostMemory, Result, Slice};
+use crate::{Error, HostMemory, Result, Slice};
 
 /// An array in device memory, freed when dropped. `*buffer` is its [`Slice`].
 pub struct Buffer<T> {
@@ -74,22 +74,20 @@ impl<T> Drop for Buffer<T> {
 
 /// An array in host memory, for copies that run on a stream.
 pub struct HostBuffer<T> {
-    device: Device,
+    backend: Rc<dyn Backend>,
     whole: HostSlice<T>,
 }
 
 impl<T: Pod> HostBuffer<T> {
-    pub(crate) fn new(device: &Device, len: usize, memory: HostMemory) -> Result<Self> {
-        let block = device
-            .backend
-            .allocate_host(len.saturating_mul(size_of::<T>()), memory)?;
+    pub(crate) fn new(backend: &Rc<dyn Backend>, len: usize, memory: HostMemory) -> Result<Self> {
+        let block = backend.allocate_host(len.saturating_mul(size_of::<T>()), memory)?;
         let whole = HostSlice {
             block: Rc::new(block),
             range: 0..len,
             element: PhantomData,
         };
         Ok(Self {
-            device: device.clone(),
+            backend: Rc::clone(backend),
             whole,
         })
     }
@@ -97,7 +95,7 @@ impl<T: Pod> HostBuffer<T> {
     /// Replaces its contents, once the device has finished with them.
     pub fn write(&self, data: &[T]) -> Result<()> {
         same_length(self.len(), data.len())?;
-        self.device.synchronize()?;
+        self.backend.synchronize()?;
         self.block
             .bytes()
             .copy_from_slice(bytemuck::cast_slice(data));
@@ -106,7 +104,7 @@ impl<T: Pod> HostBuffer<T> {
 
     /// Its contents, once the device has finished with them.
     pub fn read(&self) -> Result<Vec<T>> {
-        self.device.synchronize()?;
+        self.backend.synchronize()?;
         Ok(bytemuck::pod_collect_to_vec(&self.block.bytes()))
     }
 }

@@ -1,6 +1,7 @@
 //! A program that is loaded on a device, with the state that its launches share.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use cuda_compile::{INSTANCE, assemble, host};
@@ -9,7 +10,7 @@ use cuda_runtime::{HostProgram, Kernel, Stream};
 use crate::backend::Code;
 use crate::scratch::Pool;
 use crate::{
-    Argument, Call, Device, Diagnostic, Error, HostRun, Launcher, Result, Shape, Source, Target,
+    Argument, Call, Device, Diagnostic, Error, HostRun, KernelUsage, Result, Shape, Source, Target,
     compile,
 };
 
@@ -22,13 +23,28 @@ pub struct Module {
     /// How many streams and events this run has been given.
     pub(crate) streams: Cell<usize>,
     pub(crate) events: Cell<usize>,
-    kernels: Vec<Kernel>,
+    kernels: Vec<Rc<Kernel>>,
+    source: Source,
+    usages: OnceCell<Vec<KernelUsage>>,
     host: Option<HostProgram>,
     warnings: Vec<Diagnostic>,
 }
 
+impl Device {
+    /// Compiles a program and loads it.
+    pub fn load(&self, source: &Source) -> Result<Module> {
+        Module::load(self, source)
+    }
+
+    /// Loads a program together with the first of these host functions that it defines, if any.
+    /// Each is a signature with named parameters, such as `void scale(float* data, int n)`.
+    pub fn load_with_host(&self, source: &Source, signatures: &[&str]) -> Result<Module> {
+        Module::load_with_host(self, source, signatures)
+    }
+}
+
 impl Module {
-    pub(crate) fn load(device: &Device, source: &Source) -> Result<Self> {
+    fn load(device: &Device, source: &Source) -> Result<Self> {
         let compiled = compile(device.compiler, source, device.backend.target())?;
         let program = Arc::new(compiled.program()?);
         host::check_kernels(&program, source)?;
@@ -45,7 +61,13 @@ impl Module {
         Ok(Self {
             device: device.clone(),
             code,
-            kernels: Kernel::all_in(&program),
+            kernels: Kernel::all_in(&program).into_iter().map(Rc::new).collect(),
+            source: source.clone(),
+            usages: if device.is_card() {
+                OnceCell::new()
+            } else {
+                assembled.into()
+            },
             program,
             host: None,
             scratch: RefCell::default(),
@@ -55,16 +77,12 @@ impl Module {
         })
     }
 
-    pub(crate) fn load_with_host(
-        device: &Device,
-        source: &Source,
-        signatures: &[&str],
-    ) -> Result<Self> {
+    fn load_with_host(device: &Device, source: &Source, signatures: &[&str]) -> Result<Self> {
         let mut module =
             Self::load(device, source).map_err(|error| host::explain_missing(error, signatures))?;
         let mut defined = signatures
             .iter()
-            .map(|signature| HostProgram::load(device.compiler, source, signature));
+            .map(|signature| HostProgram::load(device.compiler, source, signature, &module));
         module.host = defined.find_map(Result::transpose).transpose()?;
         if let (None, [signature, ..]) = (&module.host, signatures) {
             module
@@ -84,11 +102,6 @@ impl Module {
     pub fn start_host(&self, call: Call) -> Result<HostRun<'_>> {
         let missing = || Error::Signature("the program defines no host function".to_owned());
         HostRun::start(self, self.host.as_ref().ok_or_else(missing)?, call)
-    }
-
-    /// What launch code is given.
-    pub fn launcher(&self) -> Launcher<'_> {
-        Launcher::new(self)
     }
 
     /// Forgets the run before: variables get their initial values, and scratch is poisoned.
@@ -136,6 +149,14 @@ impl Module {
         kernel.check_shape(&shape, self.device.properties())
     }
 
+    /// What the assembler says of its kernels on this card. On a real one it is asked only when needed.
+    pub(crate) fn usages(&self) -> &[KernelUsage] {
+        let (compiler, capability) = (self.device.compiler, self.device.properties().capability);
+        self.usages.get_or_init(|| {
+            KernelUsage::all_in(compiler, &self.source, capability).unwrap_or_default()
+        })
+    }
+
     /// Queues a launch that has been checked.
     pub(crate) fn launch(
         &self,
@@ -154,13 +175,11 @@ impl Module {
             self.code
                 .launch(symbol, shape, arguments, stream, is_cooperative)
         };
-        self.device
-            .stopwatch
-            .lap(&*self.device.backend, stream, name, launch)
+        self.device.stopwatch.lap(stream, name, launch)
     }
 
     /// Finds a kernel by its name in the source, or by its symbol.
-    pub(crate) fn kernel(&self, name: &str) -> Result<&Kernel> {
+    pub(crate) fn kernel(&self, name: &str) -> Result<&Rc<Kernel>> {
         let mut matches = self
             .kernels
             .iter()

@@ -69,9 +69,9 @@ impl Pool {
                 available,
             });
         }
-        let buffer = device.stopwatch.exclude(&*device.backend, || {
-            Buffer::of_bytes(&device.backend, label, bytes as u64, element_size)
-        })?;
+        let buffer = device
+            .stopwatch
+            .exclude(|| Buffer::of_bytes(&device.backend, label, bytes as u64, element_size))?;
         let slice = *buffer;
         self.0.push(Block {
             label: label.to_owned(),

@@ -1,14 +1,15 @@
 //! Times one run on the device, from a cold cache.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cuda_runtime::Stream;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Backend;
-use crate::launcher::MAX_HANDLES;
-use crate::{Buffer, Device, Event, Module, Result, Shape, Source, Target};
+use crate::backend::{Backend, Code};
+use crate::{Buffer, CompilerChoice, Event, Result, Shape, Source, Target, compile};
 
 /// Which clock times a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +23,9 @@ pub enum Clock {
 
 const START: Event = Event(0);
 const END: Event = Event(1);
+/// The most streams, and the most events, that one run may make.
+pub(crate) const MAX_HANDLES: usize = 1024;
+
 /// Launch code's events are numbered from here.
 pub(crate) const FIRST_FREE_EVENT: usize = 2;
 
@@ -31,15 +35,16 @@ fn lap_events(lap: usize) -> [Event; 2] {
 }
 
 /// Keeps the card busy for about 100 microseconds, while the host queues the work to be timed.
-const DELAY: &str = "__global__ void delay() {
+const DELAY: &str = "extern \"C\" __global__ void delay() {
     for (long long start = clock64(); clock64() - start < 200000;) {}
 }";
 
-#[derive(Default)]
 pub(crate) struct Stopwatch {
+    backend: Rc<dyn Backend>,
+    compiler: CompilerChoice,
     /// Written over to push everything else out of L2.
     filler: OnceCell<Buffer<u8>>,
-    delay: OnceCell<Module>,
+    delay: OnceCell<Box<dyn Code>>,
     /// Host time within the current run that does not count.
     excluded: Cell<Duration>,
     events: Cell<Events>,
@@ -57,27 +62,37 @@ enum Events {
 }
 
 impl Stopwatch {
+    pub(crate) fn new(backend: Rc<dyn Backend>, compiler: CompilerChoice) -> Self {
+        Self {
+            backend,
+            compiler,
+            filler: OnceCell::new(),
+            delay: OnceCell::new(),
+            excluded: Cell::default(),
+            events: Cell::default(),
+            laps: RefCell::default(),
+        }
+    }
+
     pub(crate) fn time(
         &self,
-        device: &Device,
         clock: Clock,
         queue: impl FnOnce() -> Result<()>,
     ) -> Result<Duration> {
-        let backend = &*device.backend;
-        self.flush_l2(device)?;
+        self.flush_l2()?;
         match clock {
             Clock::Host => {
-                backend.synchronize()?;
+                self.backend.synchronize()?;
                 self.excluded.take();
                 let start = Instant::now();
                 queue()?;
-                backend.synchronize()?;
+                self.backend.synchronize()?;
                 Ok(start.elapsed().saturating_sub(self.excluded.take()))
             }
             Clock::Events => {
                 self.events.set(Events::Paused(Duration::ZERO));
-                let ran = self.resume_events(device).and_then(|()| queue());
-                let paused = ran.and_then(|()| self.pause_events(backend));
+                let ran = self.resume_events().and_then(|()| queue());
+                let paused = ran.and_then(|()| self.pause_events());
                 self.events.take();
                 paused
             }
@@ -85,13 +100,13 @@ impl Stopwatch {
     }
 
     /// Pauses [`Clock::Events`] at the end of the work queued so far, and gives its reading.
-    pub(crate) fn pause_events(&self, backend: &dyn Backend) -> Result<Duration> {
+    pub(crate) fn pause_events(&self) -> Result<Duration> {
         match self.events.get() {
             Events::Unused => Ok(Duration::ZERO),
             Events::Paused(time) => Ok(time),
             Events::Running(before) => {
-                backend.record(END, Stream::default())?;
-                let time = before + backend.elapsed(START, END)?;
+                self.backend.record(END, Stream::default())?;
+                let time = before + self.backend.elapsed(START, END)?;
                 self.events.set(Events::Paused(time));
                 Ok(time)
             }
@@ -99,10 +114,10 @@ impl Stopwatch {
     }
 
     /// Has [`Clock::Events`] count the work that is queued next, if it is paused.
-    pub(crate) fn resume_events(&self, device: &Device) -> Result<()> {
+    pub(crate) fn resume_events(&self) -> Result<()> {
         if let Events::Paused(time) = self.events.get() {
-            self.delay(device)?;
-            device.backend.record(START, Stream::default())?;
+            self.delay()?;
+            self.backend.record(START, Stream::default())?;
             self.events.set(Events::Running(time));
         }
         Ok(())
@@ -110,16 +125,15 @@ impl Stopwatch {
 
     pub(crate) fn time_launches(
         &self,
-        device: &Device,
         queue: impl FnOnce() -> Result<()>,
     ) -> Result<Vec<(String, Duration)>> {
         self.laps.replace(Some(Vec::new()));
-        let ran = self.time(device, Clock::Events, queue);
+        let ran = self.time(Clock::Events, queue);
         let kernels = self.laps.take().unwrap_or_default();
         ran?;
         let timed = |(lap, kernel)| {
             let [start, end] = lap_events(lap);
-            Ok((kernel, device.backend.elapsed(start, end)?))
+            Ok((kernel, self.backend.elapsed(start, end)?))
         };
         kernels.into_iter().enumerate().map(timed).collect()
     }
@@ -127,7 +141,6 @@ impl Stopwatch {
     /// Makes a launch, between two events if each launch is being timed.
     pub(crate) fn lap(
         &self,
-        backend: &dyn Backend,
         stream: Stream,
         kernel: impl FnOnce() -> String,
         launch: impl FnOnce() -> Result<()>,
@@ -137,47 +150,43 @@ impl Stopwatch {
         };
         let [start, end] = lap_events(laps.len());
         laps.push(kernel());
-        backend.record(start, stream)?;
+        self.backend.record(start, stream)?;
         launch()?;
-        backend.record(end, stream)
+        self.backend.record(end, stream)
     }
 
     /// Stops the host clock for `action`. Work queued before it is finished first, on the clock.
-    pub(crate) fn exclude<T>(
-        &self,
-        backend: &dyn Backend,
-        action: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        if !matches!(backend.target(), Target::Card(_)) {
-            let was_running = backend.run_clock(false);
+    pub(crate) fn exclude<T>(&self, action: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !matches!(self.backend.target(), Target::Card(_)) {
+            let was_running = self.backend.run_clock(false);
             let value = action();
-            backend.run_clock(was_running);
+            self.backend.run_clock(was_running);
             return value;
         }
-        backend.synchronize()?;
+        self.backend.synchronize()?;
         let (start, before) = (Instant::now(), self.excluded.get());
         let value = action()?;
-        backend.synchronize()?;
+        self.backend.synchronize()?;
         self.excluded.set(before + start.elapsed());
         Ok(value)
     }
 
-    fn flush_l2(&self, device: &Device) -> Result<()> {
-        let bytes = device.properties().l2_bytes as usize * 5 / 2;
-        let filler = get_or_try(&self.filler, || device.buffer("the cache filler", bytes))?;
-        device.backend.fill(**filler, 0, Stream::default())
+    fn flush_l2(&self) -> Result<()> {
+        let bytes = self.backend.properties().l2_bytes as usize * 5 / 2;
+        let filler = get_or_try(&self.filler, || {
+            Buffer::new(&self.backend, "the cache filler", bytes)
+        })?;
+        self.backend.fill(**filler, 0, Stream::default())
     }
 
-    fn delay(&self, device: &Device) -> Result<()> {
-        // The module holds its device, which must not hold this stopwatch in turn.
-        let plain = Device {
-            stopwatch: Default::default(),
-            ..device.clone()
-        };
-        let module = get_or_try(&self.delay, || {
-            plain.load(&Source::from_text("delay.cu", DELAY))
+    fn delay(&self) -> Result<()> {
+        let code = get_or_try(&self.delay, || {
+            let source = Source::from_text("delay.cu", DELAY);
+            let compiled = compile(self.compiler, &source, self.backend.target())?;
+            self.backend
+                .load(&source, &Arc::new(compiled.program()?), &compiled.cubin)
         })?;
-        module.launcher().launch("delay", Shape::new(1, 1), &[])
+        code.launch("delay", &Shape::new(1, 1), &[], Stream::default(), false)
     }
 }
 

@@ -109,14 +109,16 @@ impl Observer for Owner<'_, '_> {
 const ONE_THREAD: Shape = Shape::linear(1, 1);
 
 impl HostThread {
-    /// Readies the kernel or device function whose symbol is `entry`.
+    /// Readies the kernel or device function whose symbol is `entry`. The variables in `placed`, by
+    /// symbol, are at those addresses, and so are reached through the [`HostHeap`].
     pub fn new(
         module: Arc<ptx::Module>,
         entry: &str,
+        placed: &HashMap<String, u64>,
         options: HostOptions,
     ) -> Result<Self, LaunchError> {
         let mut memory = Memory::new(address::FIRST_HOST, options.memory_limit, false);
-        let mut loaded = Loaded::new(module, &HashMap::new(), &mut memory)
+        let mut loaded = Loaded::new(module, placed, &mut memory)
             .map_err(|error| LaunchError::Invalid(error.to_string()))?;
         let id = loaded.find(entry, Externs::Host)?;
         let kernel = loaded.kernel(id, Externs::Host, Arithmetic::Simplified)?;
@@ -298,6 +300,7 @@ impl HostThread {
         let mut offsets = self
             .loaded
             .variables()
+            .filter(|(variable, _)| !variable.is_managed)
             .map(|(variable, start)| (variable, address.wrapping_sub(start)));
         offsets.find(|(variable, offset)| *offset < variable.size)
     }

@@ -1,6 +1,6 @@
 //! A module that has been loaded: its variables in memory, and its kernels lowered as they are needed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ptx::{FunctionId, Space, Symbol};
@@ -15,6 +15,8 @@ pub(crate) struct Loaded {
     pub(crate) module: Arc<ptx::Module>,
     /// The address of each variable that is in global or constant memory.
     addresses: Vec<Option<u64>>,
+    /// The symbols of the variables whose memory is another's to initialise.
+    placed: HashSet<String>,
     kernels: HashMap<(FunctionId, Arithmetic), Arc<Kernel>>,
 }
 
@@ -39,23 +41,19 @@ impl Loaded {
         let loaded = Self {
             module,
             addresses,
+            placed: placed.keys().cloned().collect(),
             kernels: HashMap::new(),
         };
-        loaded.initialize(memory, |variable| !placed.contains_key(&variable.name))?;
+        loaded.reset_variables(memory)?;
         Ok(loaded)
     }
 
     /// Gives every variable its initial value.
     pub(crate) fn reset_variables(&self, memory: &mut Memory) -> Result<(), MemoryError> {
-        self.initialize(memory, |_| true)
-    }
-
-    fn initialize(
-        &self,
-        memory: &mut Memory,
-        is_wanted: impl Fn(&ptx::Variable) -> bool,
-    ) -> Result<(), MemoryError> {
-        for (variable, address) in self.variables().filter(|(variable, _)| is_wanted(variable)) {
+        for (variable, address) in self
+            .variables()
+            .filter(|(it, _)| !self.placed.contains(&it.name))
+        {
             let (buffer, _) = memory.range_mut(address, 0)?;
             buffer.is_constant = variable.space == Space::Const;
             buffer.fill(0, variable.size as usize, 0, State::DEFINED);

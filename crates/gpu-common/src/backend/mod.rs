@@ -8,11 +8,13 @@ mod simulator;
 mod surveying;
 mod translate;
 
+use std::cell::RefMut;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, Stream};
+use cuda_runtime::{HostBlock, Region, Stream};
+use simt::Machine;
 
 use crate::model::Coverage;
 use crate::{
@@ -45,6 +47,8 @@ pub(crate) trait Backend {
     fn read(&self, from: u64, data: &mut [u8]) -> Result<()>;
     fn fill(&self, memory: Slice<u8>, byte: u8, stream: Stream) -> Result<()>;
     fn copy(&self, to: u64, from: Slice<u8>, stream: Stream) -> Result<()>;
+    fn fill_rows(&self, rows: Region, byte: u8, stream: Stream) -> Result<()>;
+    fn copy_rows(&self, to: Region, from: Region, stream: Stream) -> Result<()>;
     fn upload(&self, to: u64, from: &HostBlock, range: Range<usize>, stream: Stream) -> Result<()>;
     fn download(
         &self,
@@ -73,6 +77,11 @@ pub(crate) trait Backend {
     fn take_findings(&self) -> Result<Vec<Diagnostic>>;
     fn take_output(&self) -> String;
     fn take_profiles(&self) -> Vec<LaunchProfile>;
+    /// The simulator itself, unless launches wait to be surveyed.
+    fn machine(&self) -> Option<RefMut<'_, Machine>> {
+        None
+    }
+
     /// Says whether a surveyor is to count what it is asked from now on, and tells whether it did.
     fn run_clock(&self, _is_running: bool) -> bool {
         true

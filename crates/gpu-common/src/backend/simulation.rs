@@ -51,6 +51,22 @@ impl Simulation {
         }
     }
 
+    /// Gives the device what this machine can spare: a third of its memory, or of its container's. The
+    /// checks take about as much again.
+    pub fn with_memory_of_this_machine(self) -> Self {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let limit = system
+            .cgroup_limits()
+            .map_or(u64::MAX, |it| it.total_memory);
+        self.with_memory(system.total_memory().min(limit) / 3)
+    }
+
+    /// The device's memory.
+    pub const fn memory_bytes(self) -> u64 {
+        self.memory_bytes
+    }
+
     /// Stops with a `timeout` finding after this many warp instructions, over all launches.
     pub const fn with_budget(self, instruction_budget: u64) -> Self {
         Self {

@@ -1,12 +1,12 @@
 //! The simulator as a device. Work is done as soon as it is queued, whatever its stream.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, Stream};
+use cuda_runtime::{HostBlock, Region, Stream};
 use simt::model::{CardProfile, Coverage, Demand};
 use simt::{Machine, MemoryError};
 
@@ -156,6 +156,22 @@ impl Backend for Simulator {
         self.memory(|machine| machine.copy(to, from.address(), from.bytes()))
     }
 
+    fn fill_rows(&self, rows: Region, byte: u8, _: Stream) -> Result<()> {
+        self.note(|| Demand::fill(rows.bytes()));
+        self.memory(|machine| {
+            rows.slices()
+                .try_for_each(|row| machine.fill(row.address(), row.bytes(), byte))
+        })
+    }
+
+    fn copy_rows(&self, to: Region, from: Region, _: Stream) -> Result<()> {
+        self.note(|| Demand::copy(from.bytes()));
+        let mut rows = to.slices().zip(from.slices());
+        self.memory(|machine| {
+            rows.try_for_each(|(to, from)| machine.copy(to.address(), from.address(), from.bytes()))
+        })
+    }
+
     fn upload(&self, to: u64, from: &HostBlock, range: Range<usize>, _: Stream) -> Result<()> {
         self.write(to, &from.bytes()[range])
     }
@@ -213,6 +229,14 @@ impl Backend for Simulator {
 
     fn take_profiles(&self) -> Vec<LaunchProfile> {
         self.state.borrow_mut().machine.take_profiles()
+    }
+
+    fn machine(&self) -> Option<RefMut<'_, Machine>> {
+        let state = self.state.borrow_mut();
+        state
+            .surveying
+            .is_none()
+            .then(|| RefMut::map(state, |state| &mut state.machine))
     }
 
     fn run_clock(&self, is_running: bool) -> bool {

@@ -23,7 +23,7 @@ fn start(device: u64, rounds: i32) -> (HostThread, HostCall) {
         instruction_budget: 10_000,
         memory_limit: 1 << 20,
     };
-    let mut thread = HostThread::new(module.into(), "host", options).unwrap();
+    let mut thread = HostThread::new(module.into(), "host", &Default::default(), options).unwrap();
     match thread.start(&[&device.to_le_bytes(), &rounds.to_le_bytes()], &mut |_| {
         false
     }) {

@@ -12,7 +12,7 @@ use syn::{ItemMod, ItemUse, UseTree, Visibility};
 use walkdir::WalkDir;
 
 /// Circles that are known. Each is one object, whose parts and methods are spread over files.
-const EXEMPT: [&str; 3] = ["cuda-runtime/src", "gpu-common/src", "simt/src/exec"];
+const EXEMPT: [&str; 1] = ["simt/src/exec"];
 
 /// A path, such as `["crate", "worker", "Reply"]`, or a file's place below its crate's root.
 type Names = Vec<String>;

@@ -78,6 +78,7 @@ impl<'a> ModuleBuilder<'a> {
             name: declaration.name.to_owned(),
             space,
             is_extern: false,
+            is_managed: declaration.element.is_managed,
             size,
             align: declaration.element.align,
             init,

@@ -16,6 +16,7 @@ pub(super) struct Element {
     /// How many values of `ty` make one element: more than one in a vector.
     pub(super) count: u32,
     pub(super) align: u32,
+    pub(super) is_managed: bool,
 }
 
 /// One declared name.
@@ -30,6 +31,7 @@ pub(super) struct Declaration<'a> {
 /// Reads the alignment, type and attributes that follow the state space.
 pub(super) fn element(lexer: &mut Lexer) -> Option<Element> {
     let (mut ty, mut count, mut align, mut is_pointer) = (None, 1, None, false);
+    let mut is_managed = false;
     while let Some(word) = lexer.dotted() {
         match word {
             // After `.ptr`, the space and the alignment are those of what is pointed to.
@@ -37,7 +39,7 @@ pub(super) fn element(lexer: &mut Lexer) -> Option<Element> {
             "global" | "const" | "shared" | "local" if is_pointer => {}
             "align" if is_pointer => drop(lexer.integer::<u32>()?),
             "align" => align = Some(lexer.integer().filter(|n: &u32| n.is_power_of_two())?),
-            "attribute" => drop(lexer.parenthesised(Lexer::dotted)?),
+            "attribute" => is_managed |= lexer.parenthesised(Lexer::dotted)?.contains(&"managed"),
             "v2" => count = 2,
             "v4" => count = 4,
             "b128" => (ty, count) = (Some(Type::B64), 2),
@@ -49,6 +51,7 @@ pub(super) fn element(lexer: &mut Lexer) -> Option<Element> {
         ty,
         count,
         align: align.unwrap_or(ty.size() * count),
+        is_managed,
     })
 }
 

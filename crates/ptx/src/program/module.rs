@@ -180,6 +180,8 @@ pub struct Variable {
     pub space: Space,
     /// Whether it is `.extern`. In shared memory that is the dynamic array, whose `size` is 0.
     pub is_extern: bool,
+    /// Whether it is `__managed__`, and so the host's too.
+    pub is_managed: bool,
     /// Its size in bytes, below 2⁴⁰. Check it against a limit before allocating.
     pub size: u64,
     /// Its alignment in bytes: a power of two.

@@ -12,11 +12,12 @@ mod texture;
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, Stream};
+use cuda_runtime::{HostBlock, Region, Stream};
 use cudarc::driver::{result as cuda, sys};
 
 use self::driver::{Context, Explain};
@@ -121,6 +122,56 @@ impl Backend for Gpu {
         let stream = self.context.stream(stream)?;
         // SAFETY: the stream is live.
         unsafe { cuda::memcpy_dtod_async(to, from.address(), from.len(), stream) }.explain()
+    }
+
+    fn fill_rows(&self, rows: Region, byte: u8, stream: Stream) -> Result<()> {
+        if rows.rows == 1 {
+            return self.fill(
+                Slice::from_raw(rows.address, rows.width as usize),
+                byte,
+                stream,
+            );
+        }
+        let stream = self.context.stream(stream)?;
+        let [pitch, width, count] = [rows.pitch, rows.width, rows.rows].map(|it| it as usize);
+        // SAFETY: the stream is live.
+        unsafe { sys::cuMemsetD2D8Async(rows.address, pitch, byte, width, count, stream) }
+            .result()
+            .explain()
+    }
+
+    fn copy_rows(&self, to: Region, from: Region, stream: Stream) -> Result<()> {
+        if from.rows == 1 {
+            return self.copy(
+                to.address,
+                Slice::from_raw(from.address, from.width as usize),
+                stream,
+            );
+        }
+        let on_device = sys::CUmemorytype::CU_MEMORYTYPE_DEVICE;
+        let copy = sys::CUDA_MEMCPY2D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcMemoryType: on_device,
+            srcHost: ptr::null(),
+            srcDevice: from.address,
+            srcArray: ptr::null_mut(),
+            srcPitch: from.pitch as usize,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstMemoryType: on_device,
+            dstHost: ptr::null_mut(),
+            dstDevice: to.address,
+            dstArray: ptr::null_mut(),
+            dstPitch: to.pitch as usize,
+            WidthInBytes: from.width as usize,
+            Height: from.rows as usize,
+        };
+        let stream = self.context.stream(stream)?;
+        // SAFETY: the stream is live, and the driver reads `copy` before it returns.
+        unsafe { sys::cuMemcpy2DAsync_v2(&copy, stream) }
+            .result()
+            .explain()
     }
 
     fn upload(&self, to: u64, from: &HostBlock, range: Range<usize>, stream: Stream) -> Result<()> {

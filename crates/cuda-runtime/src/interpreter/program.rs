@@ -8,7 +8,9 @@ use cuda_compile::{CompilerChoice, Source};
 use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 use simt::{HostOptions, HostThread, LaunchError};
 
-use crate::blocks::Blocks;
+use super::Loaded;
+use super::blocks::Blocks;
+use crate::Slice;
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(crate) const INSTRUCTION_BUDGET: u64 = 1_000_000;
@@ -22,14 +24,17 @@ pub struct HostProgram {
     pub(crate) source: Source,
     pub(crate) thread: RefCell<HostThread>,
     pub(crate) blocks: Blocks,
+    /// The `__managed__` variables, of which the device has the only copy.
+    pub(crate) managed: Vec<(String, Slice<u8>)>,
 }
 
 impl HostProgram {
-    /// Gives nothing if `source` does not define this function.
+    /// Gives nothing if `source` does not define this function. `loaded` has its kernels.
     pub fn load(
         compiler: CompilerChoice,
         source: &Source,
         signature: &str,
+        loaded: &dyn Loaded,
     ) -> Result<Option<Self>> {
         let Some(HostCode { module, definition }) =
             HostCode::compile(compiler, source, Signature(signature))?
@@ -40,11 +45,22 @@ impl HostProgram {
             instruction_budget: INSTRUCTION_BUDGET,
             memory_limit: VARIABLE_BYTES,
         };
-        let thread = HostThread::new(Arc::new(module), ENTRY, options);
+        let variables = module.variables.iter().filter(|it| it.is_managed);
+        let on_device = variables.filter_map(|it| Some((it, loaded.variable(&it.name)?)));
+        let (placed, managed) = on_device
+            .map(|(it, memory)| {
+                (
+                    (it.name.clone(), memory.address),
+                    (it.source_name(), memory),
+                )
+            })
+            .unzip();
+        let thread = HostThread::new(Arc::new(module), ENTRY, &placed, options);
         Ok(Some(Self {
             signature: signature.to_owned(),
             source: source.clone(),
             blocks: Blocks::default(),
+            managed,
             thread: RefCell::new(thread.map_err(|error| refusal(error, source, definition))?),
         }))
     }
