@@ -11,6 +11,8 @@ mod check;
 mod course;
 mod course_flag;
 mod doctor;
+mod exec;
+mod findings;
 mod grade;
 mod gradescope;
 mod hint;
@@ -23,6 +25,7 @@ mod page;
 mod peers;
 mod prebuild;
 mod profile;
+mod programs;
 mod run;
 mod starters;
 mod watch;
@@ -57,8 +60,10 @@ enum Command {
     Occupancy(occupancy::Command),
     /// Show where the time goes, line by line, and what to do about it
     Profile(profile::Command),
-    /// Run any kernel of your own, with checks and counters
+    /// Run a whole CUDA program, or one kernel, with checks and counters
     Run(run::Command),
+    /// Run make, CMake or any command, with its CUDA programs on the simulator
+    Exec(exec::Command),
     /// Prove the grader: every solution passes, and every starter and planted fault fails
     #[cfg(feature = "audit")]
     Audit(audit::Command),
@@ -108,6 +113,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Occupancy(command) => command.run(),
         Command::Profile(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Exec(command) => command.run(),
         #[cfg(feature = "audit")]
         Command::Audit(command) => command.run(),
         Command::Peers(command) => command.run(),

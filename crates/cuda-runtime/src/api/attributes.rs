@@ -34,6 +34,13 @@ pub(super) fn attribute(card: &Card, number: u32) -> Option<u32> {
         21 | 22 | 70 => 131_072, // MaxTexture1DWidth, 2DWidth, 2DLinearWidth
         23 | 71 => 65_000,       // MaxTexture2DHeight, 2DLinearHeight
         69 => 1 << 28,           // MaxTexture1DLinearWidth
+        87 => {
+            if card.capability.is_multiple_of(10) && card.capability <= 100 {
+                2
+            } else {
+                64
+            }
+        } // SingleToDoublePrecisionPerfRatio
         40 => 2,                 // AsyncEngineCount: one for each direction
 
         // GpuOverlap, CanMapHostMemory, ConcurrentKernels, UnifiedAddressing, StreamPriorities,

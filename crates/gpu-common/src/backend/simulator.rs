@@ -11,7 +11,7 @@ use simt::model::{CardProfile, Coverage, Demand};
 use simt::{Machine, MemoryError};
 
 use super::surveying::{Queued, Surveyed, Surveying};
-use super::translate::{diagnostic, launch_error, memory_error, texture_error};
+use super::translate::{launch_error, memory_error, texture_error};
 use super::{Backend, Code};
 use crate::{
     Argument, Card, Diagnostic, Error, Event, HostMemory, KernelUsage, LaunchProfile, POISON,
@@ -37,8 +37,11 @@ impl State {
     fn collect_findings(&mut self) {
         let Some(source) = &self.running else { return };
         let found = self.machine.take_findings();
-        self.findings
-            .extend(found.into_iter().map(|finding| diagnostic(finding, source)));
+        self.findings.extend(
+            found
+                .into_iter()
+                .map(|finding| finding.into_diagnostic(|file, line| source.place(file, line))),
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use simt::{LaunchError, MemoryError, TextureError};
 
-use crate::{Diagnostic, Error, Place, Source, text};
+use crate::{Error, Source};
 
 pub(super) fn launch_error(error: LaunchError, source: &Source) -> Error {
     match error {
@@ -34,29 +34,4 @@ pub(super) fn memory_error(error: MemoryError) -> Error {
 
 pub(super) fn texture_error(error: TextureError) -> Error {
     Error::Launch(error.to_string())
-}
-
-pub(super) fn diagnostic(finding: simt::Finding, source: &Source) -> Diagnostic {
-    let related = finding
-        .related
-        .into_iter()
-        .map(|other| (other.file, other.line, other.label));
-    let lines = [(finding.file, finding.line, finding.label)]
-        .into_iter()
-        .chain(related);
-    let places = lines.filter(|(_, line, _)| *line > 0);
-    let repeats =
-        (finding.repeats > 0).then(|| format!("{} more like it", text::count(finding.repeats)));
-    Diagnostic {
-        severity: finding.severity,
-        kind: finding.kind,
-        message: finding.message,
-        places: places
-            .map(|(file, line, label)| Place {
-                label,
-                ..source.place(&file, line)
-            })
-            .collect(),
-        notes: finding.help.into_iter().chain(repeats).collect(),
-    }
 }

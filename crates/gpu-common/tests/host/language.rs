@@ -94,8 +94,20 @@ fn the_budget_is_ample_for_launching() {
 }
 
 #[test]
-fn an_empty_grid_does_nothing() {
-    assert_adds(&with_body("add<<<0, n>>>(data, 1);"), 0);
+fn what_a_card_would_refuse_at_little_cost_is_a_warning() {
+    for (launch, words) in [
+        ("add<<<0, n>>>(data, 1);", "has no blocks"),
+        ("add<<<1, n, 60000>>>(data, 0);", "cudaFuncSetAttribute"),
+    ] {
+        assert_says(
+            &with_body(&format!("{launch}  // HERE")),
+            "warning[launch]",
+            words,
+        );
+    }
+    let opted_in = "cudaFuncSetAttribute(add, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000);
+        add<<<1, n, 60000>>>(data, 1);";
+    assert_adds(&with_body(opted_in), 1);
 }
 
 #[test]
@@ -149,7 +161,7 @@ fn libraries_get_one_sentence() {
         "print with printf",
     );
     assert_says(
-        &with_body("cudaMallocManaged(&data, 4);  // HERE"),
+        &with_body("cudaGraphLaunch(0, 0);  // HERE"),
         "error[compile]",
         "docs/student/launches.md",
     );

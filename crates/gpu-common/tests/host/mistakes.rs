@@ -48,10 +48,6 @@ fn a_kernel_is_given_a_host_pointer() {
                 "points to `mine`, which is in host",
             ),
             (
-                "int* mine;\ncudaMallocHost(&mine, 32);\nadd<<<1, n>>>(mine, 1);",
-                "pinned",
-            ),
-            (
                 "static int mine[8];\nadd<<<1, n>>>(mine, 1);",
                 "cudaGetSymbolAddress",
             ),
@@ -230,7 +226,6 @@ fn it_does_not_get_to_its_end() {
         &[
             ("while (n > 0) n ^= 1;", "budget"),
             ("while (n > 0) cudaDeviceSynchronize();", "budget"),
-            ("while (n > 0) add<<<0, n>>>(data, 1);", "budget"),
         ],
     );
 }

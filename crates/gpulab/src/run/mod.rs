@@ -1,9 +1,10 @@
-//! `gpulab run`: any kernel of the user's own, with checks and counters.
+//! `gpulab run`: a whole program, or one kernel of the user's own, with checks and counters.
 
 mod argument;
 mod job;
 mod number;
 mod nvcc;
+mod program;
 mod report;
 mod shape;
 mod short;
@@ -14,25 +15,31 @@ mod structure;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use exercise::cli::{DeviceChoice, Flags, WRONG};
 use gpu_common::model::CardProfile;
 use gpu_common::{Device, Dim3, Error, Platform, Shape, Simulation};
 
-use job::{Job, Outcome};
+use self::job::{Job, Outcome};
+pub(crate) use self::number::count;
+use self::program::ProgramFlags;
+use crate::programs::Programs;
 
 const ARGUMENT_HELP: &str = "\
+With no kernel named, the files are built as a program and its main is run.
+  gpulab run saxpy.cu timer.cpp -I include -- 1000
+
+With a kernel, --grid and --block, that kernel alone is launched.
 An ARG is a scalar, TYPE:VALUE, a buffer, TYPE:COUNT:FILL, or a struct of those, '{ARG, ARG}'.
   TYPE  i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64
   FILL  zeros, ones, iota, random, uninit, or @FILE (numbers as text)
-
-Example:
   gpulab run scale.cu scale f32:1000:iota f32:2.5 i32:1000 --grid 4 --block 256 --print 0";
 
 #[derive(Args)]
 #[command(
     after_help = ARGUMENT_HELP,
+override_usage = "gpulab run [OPTIONS] FILE... [-- PROGRAM_ARG...]\n       gpulab run [OPTIONS] FILE.cu KERNEL [ARG]... --grid X --block X",
     mut_arg("solution", |flag| flag.hide(true)),
     mut_arg("kernels", |flag| flag.hide(true)),
     mut_arg("seed", |flag| flag.help("The seed of `random` buffers [default: 0]")),
@@ -42,20 +49,17 @@ pub(crate) struct Command {
     #[arg(value_name = "FILE.cu")]
     file: PathBuf,
 
-    /// The __global__ function, such as `scale` or 'sum<256>'
-    kernel: String,
-
-    /// One for each of its parameters
-    #[arg(value_name = "ARG")]
-    arguments: Vec<String>,
+    /// More files of the program; or a __global__ function, such as `scale` or 'sum<256>', and an ARG for each of its parameters
+    #[arg(value_name = "FILE | KERNEL ARG")]
+    words: Vec<String>,
 
     /// Blocks in the grid
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = shape::extents)]
-    grid: Dim3,
+    grid: Option<Dim3>,
 
     /// Threads in a block
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = shape::extents)]
-    block: Dim3,
+    block: Option<Dim3>,
 
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
@@ -69,17 +73,53 @@ pub(crate) struct Command {
     #[arg(long, value_name = "INDEX")]
     print: Option<String>,
 
-    /// The warp instructions after which the simulator gives up [default: grows with the grid]
+    /// The warp instructions after which the simulator gives up [default: grows with the grid; none for a program]
     #[arg(long, value_name = "N", value_parser = number::count)]
     budget: Option<u64>,
 
     #[command(flatten)]
     flags: Flags,
+
+    #[command(flatten)]
+    program: ProgramFlags,
 }
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        let mut job = self.job()?;
+        // No kernel's name has a dot in it.
+        match self.words.split_first() {
+            Some((kernel, arguments)) if !kernel.contains('.') => {
+                self.run_kernel(kernel, arguments)
+            }
+            _ => self.run_program(),
+        }
+    }
+
+    fn run_program(&self) -> Result<ExitCode> {
+        let is_for_a_kernel = self.grid.is_some() || self.block.is_some() || self.print.is_some();
+        ensure!(
+            !is_for_a_kernel,
+            "--grid, --block and --print are for one kernel; name it after the file"
+        );
+        ensure!(
+            !self.flags.json,
+            "standard output is the program's own; use --report FILE for JSON"
+        );
+        let files = [self.file.clone()]
+            .into_iter()
+            .chain(self.words.iter().map(PathBuf::from));
+        let programs = Programs {
+            device: self.flags.device,
+            platform: self.flags.platform(),
+            no_checks: self.no_checks,
+            budget: self.budget,
+            report: self.program.report.as_deref(),
+        };
+        self.program.run(files.collect(), &programs)
+    }
+
+    fn run_kernel(&self, kernel: &str, arguments: &[String]) -> Result<ExitCode> {
+        let mut job = self.job(kernel, arguments)?;
         let card = match self.flags.device {
             DeviceChoice::Auto => self.flags.platform().open_card().ok(),
             DeviceChoice::Gpu => Some(self.flags.platform().open_card()?),
@@ -93,12 +133,8 @@ impl Command {
                 let described = card
                     .as_ref()
                     .map_or(self.flags.platform().card, |it| it.properties().card);
-                job.source = nvcc::compile(
-                    &self.file,
-                    &self.kernel,
-                    described.capability,
-                    errors.clone(),
-                )?;
+                job.source =
+                    nvcc::compile(&self.file, kernel, described.capability, errors.clone())?;
                 self.launch(&job, card.as_ref())?
             }
             _ => outcome?,
@@ -123,8 +159,13 @@ impl Command {
         })
     }
 
-    fn job(&self) -> Result<Job> {
-        let arguments = argument::parse_all(&self.arguments)?;
+    fn job(&self, kernel: &str, arguments: &[String]) -> Result<Job> {
+        let Some((grid, block)) = self.grid.zip(self.block) else {
+            bail!(
+                "to launch the kernel `{kernel}`, give --grid and --block; a program's own arguments go after --"
+            );
+        };
+        let arguments = argument::parse_all(arguments)?;
         if let Some(index) = &self.print {
             ensure!(
                 argument::arrays(&arguments)
@@ -134,9 +175,9 @@ impl Command {
             );
         }
         Ok(Job {
-            source: job::source(&self.file, &self.kernel)?,
-            kernel: self.kernel.clone(),
-            shape: Shape::new(self.grid, self.block).with_shared(self.shared),
+            source: job::source(&self.file, kernel)?,
+            kernel: kernel.to_owned(),
+            shape: Shape::new(grid, block).with_shared(self.shared),
             arguments,
             seed: self.flags.seed.unwrap_or(0),
             print: self.print.clone(),

@@ -85,7 +85,7 @@ pub(super) fn parse<T: Number>(word: &str) -> Result<T> {
 }
 
 /// How many of something.
-pub(super) fn count(word: &str) -> Result<u64, String> {
+pub(crate) fn count(word: &str) -> Result<u64, String> {
     parse(word).map_err(|_| format!("`{word}` is not a count; give a whole number, such as 1000"))
 }
 

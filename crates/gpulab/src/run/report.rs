@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 
-use gpu_common::{Diagnostic, Kind, text};
+use gpu_common::{Kind, text};
 use inspect::{Speed, counters};
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::argument::Values;
 use super::job::{Job, Outcome};
+use crate::findings;
 
 /// The kernel's own output, then the findings, the counters and a closing line.
 pub(super) fn summary(job: &Job, outcome: &Outcome) -> String {
@@ -48,20 +49,6 @@ pub(super) fn summary(job: &Job, outcome: &Outcome) -> String {
 }
 
 fn closing_line(job: &Job, outcome: &Outcome) -> String {
-    let errors = outcome
-        .findings
-        .iter()
-        .filter(|finding| finding.is_error())
-        .count();
-    let counted = [
-        (errors, "error"),
-        (outcome.findings.len() - errors, "warning"),
-    ];
-    let found: Vec<_> = counted
-        .into_iter()
-        .filter(|&(count, _)| count > 0)
-        .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
-        .collect();
     format!(
         "{}<<<{}, {}>>> {} on the {}, with {}.",
         job.kernel,
@@ -69,11 +56,7 @@ fn closing_line(job: &Job, outcome: &Outcome) -> String {
         job.shape.block,
         if outcome.finished { "ran" } else { "stopped" },
         outcome.device,
-        if found.is_empty() {
-            "no findings".to_owned()
-        } else {
-            found.join(" and ")
-        }
+        findings::tally(&outcome.findings)
     )
 }
 
@@ -88,11 +71,8 @@ pub(super) fn values(outcome: &Outcome, to: &mut dyn Write) -> io::Result<()> {
 
 #[derive(Serialize)]
 struct Report<'a> {
-    format: u32,
-    device: &'a str,
-    findings: Vec<Value>,
-    counters: Value,
-    lines: Vec<Value>,
+    #[serde(flatten)]
+    common: findings::Report<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     estimate: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "numbers")]
@@ -100,40 +80,18 @@ struct Report<'a> {
 }
 
 pub(super) fn json(job: &Job, outcome: &Outcome, to: &mut dyn Write) -> io::Result<()> {
-    let profile = outcome.profile.as_ref();
     let report = Report {
-        format: 1,
-        device: &outcome.device,
-        findings: outcome.findings.iter().map(finding).collect(),
-        counters: profile.map_or(json!({}), |profile| counters::with_ratios(&profile.total)),
-        lines: profile
-            .map(|profile| counters::by_line(profile, &job.source))
-            .unwrap_or_default(),
+        common: findings::Report::new(
+            &outcome.device,
+            &outcome.findings,
+            outcome.profile.as_ref(),
+            Some(&job.source),
+        ),
         estimate: outcome.speed.as_ref().map(Speed::json),
         values: outcome.values.as_deref(),
     };
     serde_json::to_writer(&mut *to, &report)?;
     writeln!(to)
-}
-
-fn finding(diagnostic: &Diagnostic) -> Value {
-    let at_fault = diagnostic.places.first();
-    let related = diagnostic.places.iter().skip(1);
-    let kind = match diagnostic.kind {
-        // Format 1 of this report spells it so.
-        Kind::Crash => json!("crashed"),
-        other => json!(other),
-    };
-    json!({
-        "kind": kind,
-        "severity": diagnostic.severity,
-        "file": at_fault.map(|place| &place.file),
-        "line": at_fault.map(|place| place.line),
-        "message": diagnostic.message,
-        "label": at_fault.map(|place| &place.label),
-        "related": related.map(|it| json!({ "file": it.file, "line": it.line, "label": it.label })).collect::<Value>(),
-        "notes": diagnostic.notes,
-    })
 }
 
 /// JSON has no NaN and no infinity, so those stay words.

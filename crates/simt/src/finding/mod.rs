@@ -2,7 +2,7 @@
 
 mod fold;
 
-use diagnostic::{Kind, Severity};
+use diagnostic::{Diagnostic, Kind, Severity, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::fold::{Findings, Likeness};
@@ -46,6 +46,32 @@ pub struct Related {
 }
 
 impl Finding {
+    /// Ties it to the lines of its source, which `look_up` finds by file and number.
+    pub fn into_diagnostic(self, look_up: impl Fn(&str, u32) -> diagnostic::Place) -> Diagnostic {
+        let related = self
+            .related
+            .into_iter()
+            .map(|other| (other.file, other.line, other.label));
+        let lines = [(self.file, self.line, self.label)]
+            .into_iter()
+            .chain(related);
+        let places = lines.filter(|(_, line, _)| *line > 0);
+        let repeats =
+            (self.repeats > 0).then(|| format!("{} more like it", text::count(self.repeats)));
+        Diagnostic {
+            severity: self.severity,
+            kind: self.kind,
+            message: self.message,
+            places: places
+                .map(|(file, line, label)| diagnostic::Place {
+                    label,
+                    ..look_up(&file, line)
+                })
+                .collect(),
+            notes: self.help.into_iter().chain(repeats).collect(),
+        }
+    }
+
     /// An error at `place`. If that is inside a helper, the call is a related line.
     pub(crate) fn new(kind: Kind, message: String, place: &Place, label: String) -> Self {
         Self {

@@ -58,7 +58,7 @@ void __cudaRegisterManagedVar(void** code, void** pointer, char*, const char* sy
     call_when_linked("add_managed", {uint64_t(code), uint64_t(pointer), uint64_t(symbol)});
 }
 // The host is about to use one of the file's __managed__ variables.
-char __cudaInitModule(void** code) { return call("load_code", {uint64_t(code)}) == cudaSuccess; }
+char __cudaInitModule(void**) { return call("place_managed", {}) == cudaSuccess; }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
     pushed.push_back({grid, block, shared, stream, {}});

@@ -55,6 +55,8 @@ void obey(const Order& order) {
         std::vector<char> text(order.bytes);
         transfer_all(recv, text.data(), text.size());
         fwrite(text.data(), 1, text.size(), stdout);
+    } else if (order.verb == Order::unmap) {
+        munmap(address, order.bytes);
     } else if (order.verb == Order::protect) {
         mprotect(address, order.bytes, order.value);
     } else if (mmap(address, order.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE,
@@ -99,11 +101,13 @@ void start_watching_gpulab() {
 }
 
 void open_link() {
-    const char* path = getenv("GPULAB_SOCKET");
+    // The name is an abstract one, which starts with a zero byte and leaves no file behind.
+    const char* name = getenv("GPULAB_SOCKET");
     sockaddr_un address = {AF_UNIX, {}};
-    strncpy(address.sun_path, path ? path : "", sizeof address.sun_path - 1);
+    strncpy(address.sun_path + 1, name ? name : "", sizeof address.sun_path - 2);
+    socklen_t length = offsetof(sockaddr_un, sun_path) + 1 + strlen(address.sun_path + 1);
     link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (connect(link, (sockaddr*)&address, sizeof address) != 0) {
+    if (connect(link, (sockaddr*)&address, length) != 0) {
         give_up("this program was built for gpulab's simulator; start it with `gpulab exec -- PROGRAM`");
     }
     // gpulab reads and writes our memory, which some systems allow only with this leave.

@@ -1,5 +1,5 @@
 // How the stand-in for libcudart reaches gpulab, which answers every call. The `native` crate has
-// the other end of each struct here, and a test holds the two together.
+// the other end of each struct here, and checks their sizes on the first call.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -16,12 +16,12 @@ struct Request {
     uint64_t thread;
     uint32_t has_per_thread_streams, argument_count;
     uint64_t arguments[12];
-    void* frames[63];  // the return addresses, innermost first, and then nulls
+    void* frames[64];  // the return addresses, innermost first, and then nulls
 };
 
 // gpulab answers with any number of orders, of which the last is to return.
 struct Order {
-    enum Verb : uint64_t { give_back, print, map, protect } verb;
+    enum Verb : uint64_t { give_back, print, map, unmap, protect } verb;
     uint64_t address, bytes, value;
 };
 
