@@ -32,11 +32,16 @@ pub fn unmarked_functions(program: &ptx::Module, source: &Source) -> Vec<Diagnos
         let function = program.function(id);
         let place = source.place_of(program, function)?;
         let full_name = function.source_name();
+        // NVRTC puts a static function in a namespace of its own.
+        let own_name = match full_name.split_once("::") {
+            Some((scope, rest)) if scope.starts_with("_INTERNAL") => rest,
+            _ => &full_name,
+        };
         // A member, such as a constructor, may be of the compiler's making, and needs no mark then.
-        let name = full_name
+        let name = own_name
             .split('<')
             .next()
-            .filter(|_| !full_name.contains("::"))?;
+            .filter(|_| !own_name.contains("::"))?;
         let is_defined_there = words(&place.text).any(|word| word == name);
         (!function.is_kernel
             && is_defined_there
