@@ -15,6 +15,7 @@ mod kept;
 mod marks;
 mod page;
 mod profile;
+mod programs;
 mod saved;
 mod setup;
 mod teaching;
