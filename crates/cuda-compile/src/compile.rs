@@ -47,7 +47,7 @@ pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Res
     let diagnostics = parse_log(&output.log, source);
     if !output.succeeded() {
         let is_clang = matches!(compiler, Compiler::Clang(_));
-        return Err(failure::explain(diagnostics, &output.log, is_clang));
+        return Err(failure::explain(diagnostics, &output.log, source, is_clang));
     }
     let Output { ptx, cubin, log } = output;
     Ok(Compiled {

@@ -2,10 +2,15 @@
 
 use diagnostic::{Diagnostic, Error, Kind, Place};
 
-use crate::source::{Library, included_name};
+use crate::source::{Library, Source, included_name};
 
 /// Why a compilation failed: its diagnostics, errors first and always one, unless clang is at fault.
-pub(crate) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str, is_clang: bool) -> Error {
+pub(crate) fn explain(
+    mut diagnostics: Vec<Diagnostic>,
+    log: &str,
+    source: &Source,
+    is_clang: bool,
+) -> Error {
     let places = diagnostics
         .iter()
         .filter(|it| it.is_error())
@@ -20,11 +25,14 @@ pub(crate) fn explain(mut diagnostics: Vec<Diagnostic>, log: &str, is_clang: boo
         diagnostics.push(Diagnostic::error(Kind::Compile, log.trim()));
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-    Error::Compile(explain_what_is_not_offered(diagnostics))
+    Error::Compile(explain_what_is_not_offered(diagnostics, source))
 }
 
 /// A library that is not there causes a flood of errors, none of which says so.
-fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+fn explain_what_is_not_offered(
+    mut diagnostics: Vec<Diagnostic>,
+    source: &Source,
+) -> Vec<Diagnostic> {
     let errors = diagnostics
         .iter()
         .filter(|diagnostic| diagnostic.is_error());
@@ -40,15 +48,51 @@ fn explain_what_is_not_offered(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnost
             }];
         }
     }
-    for Diagnostic { message, notes, .. } in &mut diagnostics {
-        if message.starts_with("identifier \"cuda") && message.ends_with("is undefined") {
-            notes.push(
-                "docs/student/launches.md lists the part of the CUDA runtime that is offered"
-                    .to_owned(),
-            );
-        }
+    for diagnostic in &mut diagnostics {
+        drop_comment(&mut diagnostic.message);
+        diagnostic.notes.extend(advice(diagnostic, source));
     }
     diagnostics
+}
+
+/// An `#include` that became an `#error` brings the rest of its line along.
+fn drop_comment(message: &mut String) {
+    let comment = [" //", " /*"]
+        .into_iter()
+        .filter_map(|start| message.find(start))
+        .min();
+    if let Some(start) = comment.filter(|_| message.starts_with("cannot use ")) {
+        message.truncate(message[..start].trim_end().len());
+    }
+}
+
+/// What the compiler's own words leave out.
+fn advice(diagnostic: &Diagnostic, source: &Source) -> Option<String> {
+    let message = &diagnostic.message;
+    if message.starts_with("identifier \"cuda") && message.ends_with("is undefined") {
+        return Some(
+            "docs/student/launches.md lists the part of the CUDA runtime that is offered"
+                .to_owned(),
+        );
+    }
+    let place = diagnostic
+        .places
+        .first()
+        .filter(|_| message.contains("modifiable lvalue"))?;
+    let name = words(place.text.get(place.column?..)?).next()?;
+    let declares = |line: &str| {
+        ["__constant__", name]
+            .iter()
+            .all(|&word| words(line).any(|it| it == word))
+    };
+    source.files().any(|(_, text)| text.lines().any(declares)).then(|| {
+        format!("`{name}` is `__constant__`: a kernel can only read it, and the host sets it with `cudaMemcpyToSymbol({name}, &value, sizeof value)`")
+    })
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
 }
 
 const NO_LIBRARIES: &str = "Thrust, CUB's device algorithms and the C++ containers are not offered; use \
