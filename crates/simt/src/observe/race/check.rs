@@ -163,7 +163,7 @@ impl Check<'_> {
             .is_some_and(|&room| room > 0);
         // Lanes that read one address meet the same stamps, and two of them can stand for the rest.
         if self.access.pattern == Pattern::Uniform && !has_room {
-            mask = 1 << mask.trailing_zeros() | 1 << mask.ilog2();
+            mask = outermost(mask);
         }
         let (writes, updates, reads) = (
             &shadow.writes[..],
@@ -209,7 +209,14 @@ impl Check<'_> {
             &mut shadow.reads[..],
         );
         let part_shift = op.part_size.ilog2();
-        self.each_cell(self.at.mask, shift, |check, mut stamp, cell, within| {
+        // Where lanes write one value to one word, two of them can stand for the rest.
+        let mask = self.at.mask;
+        let is_unanimous = self.access.pattern == Pattern::Uniform && op.size == 1 << shift && {
+            let values = &rows[op.values[0] as usize];
+            lanes(mask).all(|lane| values[lane] == values[mask.ilog2() as usize])
+        };
+        let writers = if is_unanimous { outermost(mask) } else { mask };
+        self.each_cell(writers, shift, |check, mut stamp, cell, within| {
             let part = rows[op.values[(within >> part_shift) as usize] as usize][stamp.lane()];
             let value = if shift == 0 {
                 part >> (8 * (within % op.part_size)) & 0xFF
@@ -232,6 +239,16 @@ impl Check<'_> {
                 *readers = Default::default();
             }
         });
+        if writers != mask {
+            let cell = (self.access.offsets[mask.ilog2() as usize] >> shift) as usize;
+            if let Some((_, lanes)) = self
+                .agreements
+                .get_mut(&(self.memory, cell))
+                .and_then(|all| all.last_mut())
+            {
+                *lanes |= mask;
+            }
+        }
     }
 
     fn update(&mut self, shadow: &mut Shadow) {
@@ -341,6 +358,11 @@ impl Check<'_> {
         self.judge
             .investigate(earlier, later, (cell << self.shift) as u32 / 4);
     }
+}
+
+/// The first and the last of some lanes.
+fn outermost(mask: Mask) -> Mask {
+    1 << mask.trailing_zeros() | 1 << mask.ilog2()
 }
 
 /// How far apart two threads are: in one warp, in one block, or in different blocks.
