@@ -11,9 +11,6 @@ use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree, Visibility};
 use walkdir::WalkDir;
 
-/// Circles that are known. Each is one object, whose parts and methods are spread over files.
-const EXEMPT: [&str; 1] = ["simt/src/exec"];
-
 /// A path, such as `["crate", "worker", "Reply"]`, or a file's place below its crate's root.
 type Names = Vec<String>;
 
@@ -183,7 +180,6 @@ fn the_crates_have_no_circles() {
         let places = Crate::new(files).in_circles().into_iter();
         found.extend(places.map(|place| format!("{}/src/{place}", folder.file_name().display())));
     }
-    found.retain(|file| !EXEMPT.iter().any(|it| file.starts_with(it)));
     assert!(found.is_empty(), "these files are in circles: {found:#?}");
 }
 

@@ -1,7 +1,8 @@
 //! Runs a load, a store or an atomic: finds what the addresses point into, and checks their bounds.
 
 use super::area::Area;
-use super::{Running, transfer};
+use super::executor::Running;
+use super::transfer;
 use crate::kernel::{AccessKind, MemoryOp, Site};
 use crate::memory::words::Word;
 use crate::observe::{Access, Home, Observer, Pattern};

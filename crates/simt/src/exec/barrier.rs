@@ -2,14 +2,13 @@
 
 use ptx::ReductionOp;
 
+use super::block::BARRIERS;
+use super::executor::Running;
 use super::warp::{Path, Warp};
-use super::{Block, Executor, Running};
+use super::{Block, Executor};
 use crate::kernel::{Barrier, End, Kernel, SegmentId};
 use crate::observe::Observer;
 use crate::registers::{Class, LANES, Mask};
-
-/// The barriers of a block. `__syncthreads` is number 0.
-pub(super) const BARRIERS: usize = 16;
 
 impl<O: Observer> Running<'_, '_, O> {
     #[inline]

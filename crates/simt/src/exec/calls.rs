@@ -5,8 +5,9 @@
 
 use diagnostic::Kind;
 
+use super::Stop;
+use super::executor::Running;
 use super::warp::Warp;
-use super::{Running, Stop};
 use crate::kernel::{Kernel, Segment};
 use crate::limits::{MAX_CALL_DEPTH, MAX_LOCAL_BYTES};
 use crate::memory::address::{self, DEPTH_STRIDE};

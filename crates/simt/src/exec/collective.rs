@@ -5,7 +5,7 @@
 
 use ptx::{ShuffleMode, VoteMode};
 
-use super::Running;
+use super::executor::Running;
 use super::warp::{Path, Warp};
 use crate::alu;
 use crate::kernel::{Collective, CollectiveKind, End};

@@ -3,7 +3,7 @@
 
 use diagnostic::Kind;
 
-use super::Running;
+use super::executor::Running;
 use crate::kernel::{PlaceId, Task};
 use crate::observe::Observer;
 use crate::registers::{LANES, Mask, lanes};

@@ -3,7 +3,8 @@
 use diagnostic::{Kind, Severity};
 
 use super::area::Area;
-use super::{Launch, Running, Stop};
+use super::executor::Running;
+use super::{Launch, Stop};
 use crate::Finding;
 use crate::finding::Likeness;
 use crate::kernel::{MemoryOp, PlaceId, Purpose, Subscript};
@@ -150,18 +151,6 @@ impl<O: Observer> Running<'_, '_, O> {
             label,
         );
         self.executor.log.stop(finding, place, thread.block)
-    }
-}
-
-impl super::Log {
-    /// Records the finding that ends the launch.
-    pub(crate) fn stop(&mut self, finding: Finding, place: PlaceId, block: u32) -> Stop {
-        let kind = finding.kind;
-        self.findings
-            .add(Likeness::new(kind, [place; 2], 0), block.into(), 1, || {
-                finding
-            });
-        Stop(kind)
     }
 }
 

@@ -2,7 +2,8 @@
 //! and its accesses to memory that the owner keeps.
 
 use super::area::Area;
-use super::{Block, Launch, Running, transfer};
+use super::executor::Running;
+use super::{Block, Launch, transfer};
 use crate::kernel::{End, Extern, ExternCall, Kernel, MemoryOp, PlaceId};
 use crate::observe::{Home, Observer};
 

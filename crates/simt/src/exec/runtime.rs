@@ -3,63 +3,16 @@
 use diagnostic::Kind;
 
 use super::area::Area;
+use super::executor::Running;
 use super::warp::Path;
-use super::{Running, Stop, printf, transfer};
+use super::{Stop, printf, transfer};
 use crate::kernel::{Extern, ExternCall};
-use crate::limits::{DEVICE_HEAP_BYTES, OUTPUT_LIMIT};
 use crate::memory::words;
 use crate::observe::{Home, Observer};
 use crate::registers::lanes;
 
 /// The longest string that `printf` and `assert` will read.
 const MAX_STRING: u64 = 1 << 16;
-
-/// Printed text, in pieces that know which block printed them.
-#[derive(Default)]
-pub(crate) struct Output {
-    pub(crate) pieces: Vec<(u32, String)>,
-    bytes: usize,
-}
-
-impl Output {
-    /// It keeps a little more than the limit, so that it is plain that there was more.
-    fn is_full(&self) -> bool {
-        self.bytes > OUTPUT_LIMIT
-    }
-
-    fn push(&mut self, block: u32, text: String) {
-        self.bytes += text.len();
-        match self.pieces.last_mut() {
-            Some((last, piece)) if *last == block => piece.push_str(&text),
-            _ => self.pieces.push((block, text)),
-        }
-    }
-}
-
-/// The buffer that `malloc` hands out, from the front. Its room comes back once all of it is freed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Heap {
-    /// Zero until a kernel needs it.
-    pub(crate) address: u64,
-    pub(crate) used: u64,
-    pub(crate) allocations: u64,
-}
-
-impl Heap {
-    fn allocate(&mut self, bytes: u64) -> u64 {
-        if bytes > DEVICE_HEAP_BYTES - self.used {
-            return 0;
-        }
-        let address = self.address + self.used;
-        self.used += bytes.next_multiple_of(16);
-        self.allocations += 1;
-        address
-    }
-
-    fn free(&mut self, address: u64) {
-        self.allocations = self.allocations.saturating_sub((address != 0).into());
-    }
-}
 
 impl<O: Observer> Running<'_, '_, O> {
     /// Tells whether the call has been answered. If not, the lanes wait for the host.

@@ -2,7 +2,7 @@
 
 use diagnostic::Kind;
 
-use super::Running;
+use super::executor::Running;
 use crate::Texture;
 use crate::kernel::{PlaceId, Task};
 use crate::observe::Observer;

@@ -2,7 +2,7 @@
 
 use diagnostic::Kind;
 
-use super::Running;
+use super::executor::Running;
 use crate::Finding;
 use crate::finding::Likeness;
 use crate::kernel::{Guard, Op, OpKind, PlaceId, Site, Task, TaskKind};

@@ -1,0 +1,266 @@
+//! Runs one warp until it can go no further, or it is another's turn.
+//!
+//! Lanes that part at a branch become separate *paths*. The path at the lowest segment runs, and
+//! paths that reach the same segment become one again. A path that is only waiting for memory to
+//! change stands aside, so that whoever it waits for gets to run, as on cards since Volta.
+
+use diagnostic::Kind;
+
+use super::block::Common;
+use super::executor::Running;
+use super::warp::{Path, Warp};
+use super::{Executor, Stop};
+use crate::kernel::{Cause, End, Guard, Op, OpKind, PlaceId, Segment, SegmentId, Undefined};
+use crate::observe::Observer;
+use crate::registers::{LANE_BITS, LANES, Mask, lanes};
+
+/// The iterations of any loops after which a warp lets the others run.
+const TURN_ITERATIONS: u32 = 4096;
+
+/// The iterations of a polling loop, with nothing changed, after which a path stands aside.
+const IDLE_POLLS: u32 = 8;
+
+impl<O: Observer> Executor<'_, O> {
+    pub(super) fn run_warp(
+        &mut self,
+        warp: &mut Warp,
+        block: &mut Common<O::Block>,
+    ) -> Result<(), Stop> {
+        warp.pace.was_interrupted = false;
+        while let Some(path) = warp.asleep.pop() {
+            warp.schedule(path.segment, path.mask);
+        }
+        let mut running = Running {
+            launch: self.launch,
+            executor: self,
+            warp,
+            block,
+        };
+        while !running.warp.pace.was_interrupted
+            && let Some(path) = running.warp.ready.pop()
+        {
+            running.run_path(path)?;
+        }
+        Ok(())
+    }
+}
+
+impl<O: Observer> Running<'_, '_, O> {
+    /// Runs a path for as long as it is whole and no other is behind it.
+    fn run_path(&mut self, mut path: Path) -> Result<(), Stop> {
+        loop {
+            let segment = self.launch.kernel.segment(path.segment);
+            self.executor.log.instructions += segment.instructions.len() as u64;
+            self.executor
+                .observer
+                .enter(&mut self.block.watched, path.segment, path.mask);
+            for op in &segment.ops {
+                self.run_op(op, path.mask);
+            }
+            self.executor
+                .observer
+                .leave(&mut self.block.watched, self.warp.id, path.segment);
+            let Some(next) = self.run_end(segment, path)? else {
+                return Ok(());
+            };
+            if self
+                .warp
+                .ready
+                .last()
+                .is_some_and(|other| other.segment <= next)
+            {
+                self.warp.schedule(next, path.mask);
+                return Ok(());
+            }
+            path.segment = next;
+        }
+    }
+
+    #[inline]
+    fn run_op(&mut self, op: &Op, mask: Mask) {
+        let (observer, watched) = (&mut self.executor.observer, &mut self.block.watched);
+        if observer.follows_values(watched) {
+            observer.before_op(watched, self.warp.lanes(mask), op);
+        }
+        let mask = if op.guard == Guard::ALWAYS {
+            mask
+        } else {
+            mask & op.guard.lanes(&self.warp.registers)
+        };
+        match &op.kind {
+            _ if mask == 0 => {}
+            OpKind::Compute(compute) => {
+                compute
+                    .alu
+                    .run(&mut self.warp.registers, &compute.slots, mask)
+            }
+            OpKind::Access(site) => self.access(*site, mask),
+            OpKind::Task(task) => self.run_task(task, op.place, mask),
+            OpKind::Fence(scope) => observer.fence(watched, self.warp.lanes(mask), *scope),
+            OpKind::ActiveMask(row) => self.warp.set_row(*row, mask, &[mask; LANES]),
+            OpKind::Undefined(undefined) => self.undefine(undefined, op.place, mask),
+            OpKind::Clock(rows) => {
+                let time = self
+                    .executor
+                    .log
+                    .instructions
+                    .wrapping_sub(self.block.clock_start);
+                lanes(mask).for_each(|lane| self.warp.set_value(&[*rows, rows + 1], lane, time));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn undefine(&mut self, undefined: &Undefined, place: PlaceId, mut mask: Mask) {
+        match undefined.cause {
+            Cause::Unset(_) => {
+                undefined
+                    .value
+                    .rows()
+                    .for_each(|row| self.warp.set_row(row, mask, &[0; LANES]));
+            }
+            Cause::Division(divisor) => {
+                for row in divisor.rows().map(|row| self.warp.row(row)) {
+                    mask &= (0..LANES).fold(0, |zeros, lane| {
+                        zeros | if row[lane] == 0 { LANE_BITS[lane] } else { 0 }
+                    });
+                }
+            }
+        }
+        if mask != 0 {
+            let lanes = self.warp.lanes(mask);
+            self.executor
+                .observer
+                .undefine(&mut self.block.watched, lanes, place, undefined);
+        }
+    }
+
+    /// Returns the next segment if all the lanes go straight on to it. If not, it has dealt with them.
+    #[inline]
+    fn run_end(&mut self, segment: &Segment, path: Path) -> Result<Option<SegmentId>, Stop> {
+        let successors = &segment.successors[..];
+        match &segment.end {
+            End::Jump => return Ok(Some(successors[0])),
+            End::Branch(guard) => {
+                let taken = path.mask & guard.lanes(&self.warp.registers);
+                let split = taken != 0 && taken != path.mask;
+                self.executor.observer.branch(
+                    &mut self.block.watched,
+                    self.warp.lanes(path.mask),
+                    path.segment,
+                    split,
+                );
+                if !split {
+                    return Ok(Some(successors[usize::from(taken == 0)]));
+                }
+                self.warp.schedule(successors[0], taken);
+                self.warp.schedule(successors[1], path.mask & !taken);
+            }
+            End::Switch(row) => self.switch(*row, segment, path)?,
+            End::Repeat { polls } => return self.repeat(*polls, segment, path),
+            End::Exit => {
+                self.warp.live &= !path.mask;
+                self.complete_collectives();
+            }
+            End::Trap => {
+                let message = if self.launch.kernel.has_grid_barrier
+                    && !self.launch.shape.is_cooperative
+                {
+                    "the kernel executed a trap, as a grid's `sync()` does unless it is launched with `cudaLaunchCooperativeKernel`"
+                } else {
+                    "the kernel executed a trap"
+                };
+                return Err(self.trap(segment.place, path.mask, message));
+            }
+            End::Unsupported(name) => {
+                return Err(self.stop(
+                    Kind::Unsupported,
+                    segment.place,
+                    path.mask,
+                    name,
+                    "got here",
+                ));
+            }
+            End::Barrier(barrier) => self.arrive_at_barrier(barrier, path),
+            End::Collective(collective) => {
+                return Ok(self
+                    .arrive_at_collective(collective, path)
+                    .then_some(successors[0]));
+            }
+            End::Call(pointer) => self.call(*pointer, segment, path.mask)?,
+            End::Return(subroutine) => self.return_from(*subroutine, path.mask),
+            End::Extern(call) => return Ok(self.call_extern(call, path)?.then_some(successors[0])),
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, row: u32, segment: &Segment, path: Path) -> Result<(), Stop> {
+        let indices = *self.warp.row(row);
+        let first = indices[path.mask.trailing_zeros() as usize];
+        let split = lanes(path.mask).any(|lane| indices[lane] != first);
+        self.executor.observer.branch(
+            &mut self.block.watched,
+            self.warp.lanes(path.mask),
+            path.segment,
+            split,
+        );
+        for lane in lanes(path.mask) {
+            match segment.successors.get(indices[lane] as usize) {
+                Some(&next) => self.warp.schedule(next, 1 << lane),
+                None => {
+                    return Err(self.trap(
+                        segment.place,
+                        1 << lane,
+                        "a jump table is indexed past its end",
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(
+        &mut self,
+        polls: bool,
+        segment: &Segment,
+        path: Path,
+    ) -> Result<Option<SegmentId>, Stop> {
+        self.check_budget(segment.place, path.mask)?;
+        let (top, pace, changes) = (
+            segment.successors[0],
+            &mut self.warp.pace,
+            self.executor.log.changes,
+        );
+        if polls {
+            pace.idle_polls = if pace.changes == changes {
+                pace.idle_polls + 1
+            } else {
+                0
+            };
+            pace.changes = changes;
+        }
+        pace.iterations += 1;
+        let is_long = pace.iterations == TURN_ITERATIONS;
+        if !is_long && pace.idle_polls < IDLE_POLLS {
+            return Ok(Some(top));
+        }
+        pace.idle_polls = 0;
+        if is_long {
+            pace.iterations = 0;
+        }
+        // A long loop that waits for nobody keeps its place, or the lanes that have left it would run ahead.
+        if polls {
+            self.warp.asleep.push(Path {
+                segment: top,
+                ..path
+            });
+        } else {
+            pace.was_interrupted = true;
+            self.warp.schedule(top, path.mask);
+        }
+        self.block.is_due |= is_long;
+        self.check_repeated_work(segment.place, path.mask)?;
+        Ok(None)
+    }
+}
