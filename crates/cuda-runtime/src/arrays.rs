@@ -113,7 +113,14 @@ impl Array {
     }
 
     /// How far into the array `address` is, if `len` bytes from there may be used by `what`.
-    pub(crate) fn offset(&self, address: u64, len: u64, what: &str) -> Checked<u64> {
+    /// `first_outside` names the first element past the end that they reach, if it can.
+    pub(crate) fn offset(
+        &self,
+        address: u64,
+        len: u64,
+        what: &str,
+        first_outside: impl FnOnce() -> Option<String>,
+    ) -> Checked<u64> {
         let label = &self.label;
         if self.freed_at.is_some() {
             return Err(self
@@ -131,8 +138,9 @@ impl Array {
         let message = match address < self.start {
             true => format!("{what} of {len} bytes starts before the start of `{label}`"),
             false => format!(
-                "{what} of {len} bytes from byte {} runs past the end of `{label}`, which has {size} bytes",
-                text::count(offset)
+                "{what} of {len} bytes from byte {} runs past the end of `{label}`, which has {size} bytes{}",
+                text::count(offset),
+                first_outside().map_or(String::new(), |element| format!(", to `{element}`"))
             ),
         };
         let advice =

@@ -20,6 +20,8 @@ pub trait Device {
     fn allocate_host(&self, bytes: usize, memory: HostMemory) -> Result<HostBlock>;
     /// The label and the extent of the buffer that `address` points into, or just past.
     fn locate(&self, address: u64) -> Option<(String, Slice<u8>)>;
+    /// Such as `sums[-1]`: the element at `address`, in or near a buffer whose type is known.
+    fn element_at(&self, address: u64) -> Option<String>;
     /// Makes memory uninitialised again.
     fn poison(&self, memory: Slice<u8>) -> Result<()>;
     /// Says that this memory is a result, so that nothing uninitialised may have gone into it.

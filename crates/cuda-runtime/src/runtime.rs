@@ -1,5 +1,6 @@
 //! The state of one caller's runtime, and the way that its work reaches the device.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -9,7 +10,9 @@ use crate::arrays::Arrays;
 use crate::handles::Handles;
 use crate::mistake::{Checked, Mistake};
 use crate::order::{Clock, Cost, Entry, LEGACY, Review, Stamp, Streams, Use, Work};
-use crate::{Caller, Code, Command, Device, Event, HostBlock, Launch, Site, Slice, Stream};
+use crate::{
+    Caller, Code, Command, Device, Event, History, HostBlock, Launch, Site, Slice, Stream,
+};
 
 /// The value of `cudaSuccess`.
 pub(crate) const SUCCESS: u64 = 0;
@@ -36,6 +39,9 @@ pub(crate) struct Runtime<'a> {
     pub(crate) event_handles: Handles<UserEvent>,
     pub(crate) streams: Streams,
     pub(crate) review: Review,
+    pub(crate) history: Rc<RefCell<History>>,
+    /// The device memory that was last copied to the host.
+    pub(crate) last_download: Option<Slice<u8>>,
 
     /// What has been asked for, and not yet issued.
     pub(crate) queue: Vec<Queued>,
@@ -122,6 +128,8 @@ impl<'a> Runtime<'a> {
             event_handles: Handles::events(),
             streams: Streams::default(),
             review: Review::default(),
+            history: Rc::default(),
+            last_download: None,
             queue: Vec::new(),
             is_timing: false,
             has_told_time: false,

@@ -31,6 +31,12 @@ impl Mismatch {
         }
     }
 
+    /// The index in a summary that opens with an element, such as `out[3]`.
+    pub(crate) fn index(&self) -> Option<usize> {
+        let (element, _) = self.summary.strip_prefix('`')?.split_once("]`")?;
+        element.split_once('[')?.1.parse().ok()
+    }
+
     /// Adds a note, if there is one.
     pub fn note(mut self, note: Option<impl Into<String>>) -> Self {
         self.notes.extend(note.map(Into::into));

@@ -12,6 +12,7 @@ pub mod compare;
 mod entry;
 mod erased;
 mod estimate;
+mod excerpt;
 mod full_size;
 mod info;
 mod picture;

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use bytemuck::Pod;
 use gpu_common::{Buffer, Device, Result, Slice};
 
+use crate::Mismatch;
+use crate::excerpt::{self, Excerpt};
+
 /// Owns a case's device memory. Every run starts from the same contents, whatever the last one did.
 pub struct Stage<'a> {
     device: Device,
@@ -13,6 +16,8 @@ pub struct Stage<'a> {
 }
 
 struct Array<'a> {
+    label: String,
+    excerpt: Option<Excerpt>,
     buffer: Buffer<u8>,
     /// What the buffer starts with. The rest of it is poison.
     initial: Cow<'a, [u8]>,
@@ -59,6 +64,8 @@ impl<'a> Stage<'a> {
             Cow::Owned(data) => Cow::Owned(bytemuck::cast_slice(&data).to_vec()),
         };
         self.arrays.push(Array {
+            label: label.to_owned(),
+            excerpt: excerpt::of::<T>(),
             buffer: buffer.into_bytes(),
             initial,
             spare: None,
@@ -69,6 +76,18 @@ impl<'a> Stage<'a> {
     /// An array that is uninitialised at the start of every run.
     pub fn output<T: Pod>(&mut self, label: &str, len: usize) -> Result<Slice<T>> {
         self.padded_input::<T>(label, &[], len)
+    }
+
+    /// Adds the inputs near the wrong element, if it is one of an array.
+    pub(crate) fn show_inputs(&self, mut mismatch: Mismatch) -> Mismatch {
+        if let Some(index) = mismatch.index() {
+            let excerpts = self
+                .arrays
+                .iter()
+                .filter_map(|it| it.excerpt?(&it.label, &it.initial, index));
+            mismatch.notes.extend(excerpts);
+        }
+        mismatch
     }
 
     pub(crate) fn reset(&mut self) -> Result<()> {

@@ -156,8 +156,16 @@ impl<'a, P: Problem> Trial<'a, P> {
     pub fn judge(&self, outcome: Result<()>) -> Result<Verdict> {
         let device = self.stage.device();
         let mut verdict = match outcome.and_then(|()| P::output(device, &self.args)) {
-            Ok(output) => Verdict::of_comparison(P::compare(self.input, self.expected(), &output))
-                .or_showing(|| P::picture(&output)),
+            Ok(output) => {
+                let comparison = P::compare(self.input, self.expected(), &output);
+                let mut verdict =
+                    Verdict::of_comparison(comparison.map_err(|it| self.stage.show_inputs(it)));
+                verdict
+                    .diagnostics
+                    .iter_mut()
+                    .for_each(|wrong| device.explain_output(wrong));
+                verdict.or_showing(|| P::picture(&output))
+            }
             Err(crash @ Error::Crashed(_)) => return Verdict::of_error(crash),
             Err(error) => Verdict::of_error(error)?,
         };

@@ -137,6 +137,11 @@ impl Device {
         Ok(findings)
     }
 
+    /// Adds the run's launches, and any copies that stopped short, to the account of a wrong output.
+    pub fn explain_output(&self, wrong: &mut Diagnostic) {
+        self.host_log.borrow().history.take().explain(wrong);
+    }
+
     /// What has been printed since the last call. A card's kernels print to standard output instead.
     pub fn take_output(&self) -> String {
         std::mem::take(&mut self.host_log.borrow_mut().output) + &self.backend.take_output()

@@ -1,4 +1,9 @@
-//! What host functions have printed and been warned of, kept until it is taken.
+//! What host functions have done, printed and been warned of, kept until it is taken.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use cuda_runtime::History;
 
 use crate::Diagnostic;
 
@@ -6,6 +11,7 @@ use crate::Diagnostic;
 pub(crate) struct HostLog {
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) output: String,
+    pub(crate) history: Rc<RefCell<History>>,
 }
 
 impl HostLog {

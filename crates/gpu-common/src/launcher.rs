@@ -10,7 +10,8 @@ use crate::backend::Backend;
 use crate::memory::same_length;
 use crate::stopwatch::{FIRST_FREE_EVENT, MAX_HANDLES};
 use crate::{
-    Argument, Call, Error, Event, HostSlice, Module, Properties, Result, Shape, Slice, Texture,
+    Argument, Call, Error, Event, HostSlice, Module, Place, Properties, Result, Shape, Slice,
+    Texture,
 };
 
 /// Queues work for one module on one stream. It is the same on a card and on the simulator.
@@ -37,6 +38,13 @@ impl<'a> Launcher<'a> {
         let kernel = self.module.kernel(kernel)?;
         kernel.check_arguments(arguments)?;
         kernel.check_shape(&shape, self.properties())?;
+        // On a card this is timed, so nothing is noted.
+        if !self.module.device.is_card() {
+            let log = self.module.device.host_log.borrow();
+            log.history
+                .borrow_mut()
+                .add_launch(&kernel.name, &shape, Place::default);
+        }
         if shape.grid.volume() == 0 {
             return Ok(());
         }

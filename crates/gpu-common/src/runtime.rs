@@ -1,9 +1,10 @@
 //! A device and a module, as the CUDA runtime sees them.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use cuda_runtime::{Command, HostBlock, Kernel, Launch, Loaded};
+use cuda_runtime::{Command, History, HostBlock, Kernel, Launch, Loaded};
 use simt::Touched;
 
 use crate::stopwatch::FIRST_FREE_EVENT;
@@ -33,6 +34,10 @@ impl cuda_runtime::Device for Device {
 
     fn locate(&self, address: u64) -> Option<(String, Slice<u8>)> {
         self.backend.locate(address)
+    }
+
+    fn element_at(&self, address: u64) -> Option<String> {
+        self.machine()?.element_at(address)
     }
 
     fn poison(&self, memory: Slice<u8>) -> Result<()> {
@@ -148,6 +153,10 @@ impl Loaded for Module {
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }
+    }
+
+    fn history(&self) -> Rc<RefCell<History>> {
+        Rc::clone(&self.device.host_log.borrow().history)
     }
 
     fn print(&self, text: &str) {

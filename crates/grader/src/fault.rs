@@ -17,8 +17,8 @@ const BY_SERIOUSNESS: [Kind; 15] = [
     Kind::Misaligned,
     Kind::Barrier,
     Kind::Race,
-    Kind::Assert,
     Kind::Uninitialized,
+    Kind::Assert,
     Kind::Output,
 ];
 

@@ -2,7 +2,7 @@
 
 use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 
-use super::{Signature, stubs};
+use super::{Signature, plain_call, stubs};
 use crate::prelude::HOST_PASS_OPTION;
 use crate::{Compiled, CompilerChoice, Source, Target, compile};
 
@@ -34,6 +34,7 @@ impl HostCode {
         };
         let mut module = compiled.program()?;
         stubs::mark_functions(&mut module, ENTRY);
+        plain_call::refuse(&module, source, ENTRY)?;
         let is_only_declared =
             |it: &ptx::Function| !it.is_defined && it.source_name() == wanted.name();
         let is_defined = !module.functions.iter().any(is_only_declared);

@@ -2,6 +2,7 @@
 
 mod entry;
 mod misuse;
+mod plain_call;
 mod signature;
 mod stubs;
 mod unmarked;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use cuda_compile::host::{is_word_part, last_word};
-use diagnostic::Kind;
+use diagnostic::{Error, Kind, text};
 
 use crate::arrays::{Array, functions};
-use crate::mistake::{Checked, Mistake};
+use crate::mistake::{Checked, Failure, Mistake};
 use crate::order::{Cost, Mode};
 use crate::runtime::{Reply, Runtime};
 use crate::{Code, Region, Side, Site, Slice};
@@ -37,7 +37,14 @@ impl<'a> Runtime<'a> {
             || format!("the array of line {}", self.site.line),
             str::to_owned,
         );
-        let allocation = self.caller.allocate(&label, len, side)?;
+        let allocation = self.caller.allocate(&label, len, side).map_err(|error| match error {
+            Error::OutOfMemory { needed, available, .. } if side.is_on_host() => {
+                let ([needed, available], (function, _)) = ([needed, available].map(text::size), functions(side));
+                let message = format!("the host is out of memory: {function} is asked for {needed} for `{label}`, and only {available} is available");
+                Mistake::of_kind(Kind::Memory, message).advise("check the size: a negative `int` becomes a huge one").into()
+            }
+            other => Failure::from(other),
+        })?;
         let memory = Slice::from_raw(allocation.address, len as usize);
         self.arrays.add(Array {
             made_at: Some(self.site.clone()),

@@ -39,6 +39,10 @@ impl<'a> Runtime<'a> {
         let (to, from) = (self.span(to, "a copy")?, self.span(from, "a copy")?);
 
         let (bytes, sides) = (to.region.bytes(), [to.side, from.side]);
+        self.note_if_short(to.region, from.region);
+        if from.side == Side::Device && to.side.is_on_host() {
+            self.last_download = from.region.slices().next();
+        }
         let is_pinned = !sides.contains(&Side::Pageable);
         let cost = match sides.map(Side::is_on_host) {
             [false, false] => Cost::Copy { bytes },
@@ -66,6 +70,25 @@ impl<'a> Runtime<'a> {
         // Pageable memory is the host's again when the call returns, so it must have been read by then.
         let is_staged = from.side == Side::Pageable && matches!(from.storage, Storage::Block(_));
         self.move_bytes(to, from, stream, waits || is_staged)
+    }
+
+    /// Notes a copy that starts at the start of an array on the host, and stops short of both ends.
+    fn note_if_short(&mut self, to: Region, from: Region) {
+        let bytes = to.bytes();
+        let [to, from] = [to, from].map(|end| {
+            let array = self
+                .arrays
+                .find(end.address)
+                .filter(|it| it.start == end.address && it.len > bytes)?;
+            Some((array.side.is_on_host(), array.label.clone(), array.len))
+        });
+        if let (Some((true, label, size)), Some(_)) | (Some(_), Some((true, label, size))) =
+            (&to, &from)
+        {
+            self.history
+                .borrow_mut()
+                .add_short_copy(label, bytes, *size, || self.caller.place(&self.site));
+        }
     }
 
     /// What is known of uninitialised values stays behind on the device, so now is the time to ask.

@@ -42,6 +42,9 @@ impl Runtime<'_> {
     ) -> Checked {
         let (kernel, stream) = (self.kernel_at(address)?, self.stream(stream)?);
         self.check_launch(address, &kernel, shape, is_cooperative)?;
+        self.history
+            .borrow_mut()
+            .add_launch(&kernel.name, &shape, || self.caller.place(&self.site));
         let mut stand_ins: Vec<StandIn> = self
             .stand_ins
             .iter()

@@ -59,13 +59,21 @@ impl Runtime<'_> {
         let (address, len) = (region.address, region.extent());
         let (mut side, storage) = match self.arrays.find(address) {
             Some(array) => {
-                let range = array.host_range(array.offset(address, len, what)?, len);
+                let first_outside = || self.device.element_at(address.max(array.start + array.len));
+                let offset = array.offset(address, len, what, first_outside)?;
+                let range = array.host_range(offset, len);
                 (array.side, range.map_or(Storage::Device, Storage::Block))
             }
             None => {
-                self.caller
-                    .check(address, len)
-                    .map_err(|error| stray(error, what))?;
+                let explain = |error| match self.device.element_at(address) {
+                    Some(element) => {
+                        let message =
+                            format!("{what} starts at `{element}`, which is outside that array");
+                        Mistake::of_kind(Kind::OutOfBounds, message).into()
+                    }
+                    None => stray(error, what),
+                };
+                self.caller.check(address, len).map_err(explain)?;
                 (Side::Pageable, Storage::Caller)
             }
         };

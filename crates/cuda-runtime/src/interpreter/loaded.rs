@@ -1,11 +1,12 @@
 //! What a host function needs of the module that holds its kernels.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use diagnostic::{Diagnostic, Result};
 use simt::Touched;
 
-use crate::{Device, Kernel, Launch, Slice};
+use crate::{Device, History, Kernel, Launch, Slice};
 
 /// A program's kernels and variables, on a device.
 pub trait Loaded {
@@ -23,6 +24,8 @@ pub trait Loaded {
     fn scratch(&self, label: &str, bytes: u64) -> Result<Slice<u8>>;
     /// Keeps a warning about the host function.
     fn warn(&self, warning: Diagnostic);
+    /// Where the run's launches and copies are noted.
+    fn history(&self) -> Rc<RefCell<History>>;
     /// Keeps what it has printed.
     fn print(&self, text: &str);
 }

@@ -62,6 +62,7 @@ impl<'a> HostRun<'a> {
             outputs: Vec::new(),
             next: Next::Nothing,
         };
+        run.runtime.history = loaded.history();
         for (label, memory) in &program.managed {
             run.runtime
                 .arrays
@@ -301,6 +302,11 @@ impl<'a> HostRun<'a> {
                 )
             }
             Kind::Assert => {
+                // It may be false because of an uninitialised value in what the host has just fetched.
+                _ = self
+                    .runtime
+                    .last_download
+                    .map(|memory| self.runtime.device.judge_output(memory));
                 Mistake::of_kind(Kind::Assert, format!("on the host, {}", finding.message))
             }
             _ => Mistake::of_kind(

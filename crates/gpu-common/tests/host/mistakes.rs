@@ -185,7 +185,10 @@ fn a_launch_is_too_large() {
         "error[memory]",
         &[
             ("int* all;\ncudaMalloc(&all, -n);", "out of memory: `all`"),
-            ("*(int*)malloc(1ull << 40) = 1;", "out of memory"),
+            (
+                "*(int*)malloc(1ull << 40) = 1;",
+                "the host is out of memory: malloc",
+            ),
         ],
     );
 }

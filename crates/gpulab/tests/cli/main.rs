@@ -13,6 +13,7 @@ mod fair;
 mod grade;
 mod kept;
 mod marks;
+mod messages;
 mod page;
 mod profile;
 mod programs;

@@ -41,6 +41,13 @@ impl Machine {
         Some((&buffer.name.text, buffer.address, buffer.size.into()))
     }
 
+    /// Such as `sums[-1]`: the element at `address`, in or near a buffer whose elements have a size.
+    pub fn element_at(&self, address: u64) -> Option<String> {
+        let buffer = self.memory.buffer(address)?;
+        let offset = address.wrapping_sub(buffer.address) as i64;
+        (buffer.name.element_size(0) > 0).then(|| buffer.name.element(offset, u32::MAX))
+    }
+
     /// Frees the buffer that starts at `address`. No later buffer gets the same address.
     pub fn free(&mut self, address: u64) -> Result<(), MemoryError> {
         self.memory.free(address)
