@@ -78,10 +78,15 @@ fn lacks_the_mark(code: &str, name: &str) -> bool {
     let mut naming = rest
         .split([';', '{', '}'])
         .filter(|it| words(it).any(|word| word == name));
+    // What is assigned from is a call. A template's parameters may have an `=` too.
+    let is_call = |statement: &str| {
+        let target = statement.split_once('=').map(|(target, _)| target);
+        target.is_some_and(|target| words(target).all(|word| word != name && word != "template"))
+    };
     // What follows the name is its arguments, of which only the mark itself could matter.
     naming.all(|statement| {
         !statement.contains("__device__")
-            && !words(statement).take_while(|&it| it != name).any(may_mark)
+            && (is_call(statement) || !words(statement).take_while(|&it| it != name).any(may_mark))
     })
 }
 

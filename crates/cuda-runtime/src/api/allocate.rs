@@ -18,7 +18,7 @@ impl<'a> Runtime<'a> {
         if len == 0 && self.is_program() {
             return Ok(Reply::DONE);
         }
-        let (memory, is_reused) = self.allocate(len, side)?;
+        let (memory, is_reused) = self.allocate(len, side, Some(to))?;
         self.give(to, memory.address)?;
         if !is_reused {
             return Ok(Reply::DONE);
@@ -31,12 +31,21 @@ impl<'a> Runtime<'a> {
     }
 
     /// Makes an array for the current line, and tells whether it has an earlier one's memory.
-    pub(crate) fn allocate(&mut self, len: u64, side: Side) -> Checked<(Slice<u8>, bool)> {
+    /// `pointer` is where its address will go, if that is known.
+    pub(crate) fn allocate(
+        &mut self,
+        len: u64,
+        side: Side,
+        pointer: Option<u64>,
+    ) -> Checked<(Slice<u8>, bool)> {
         let line = self.caller.place(&self.site).text;
-        let label = pointer_name(&line).map_or_else(
-            || format!("the array of line {}", self.site.line),
-            str::to_owned,
-        );
+        let is_crowded = line.matches("cudaMalloc").count() > 1;
+        let label = pointer
+            .filter(|_| is_crowded)
+            .and_then(|pointer| self.caller.name_at(pointer))
+            .filter(|name| line.contains(&format!("&{name}")))
+            .or_else(|| pointer_name(&line).map(str::to_owned))
+            .unwrap_or_else(|| format!("the array of line {}", self.site.line));
         let allocation = self.caller.allocate(&label, len, side).map_err(|error| match error {
             Error::OutOfMemory { needed, available, .. } if side.is_on_host() => {
                 let ([needed, available], (function, _)) = ([needed, available].map(text::size), functions(side));

@@ -18,7 +18,7 @@ const LARGE: u64 = 64 << 10;
 impl<'a> Runtime<'a> {
     pub(super) fn answer_library(&mut self, symbol: &str, words: &[u64]) -> Checked<Reply<'a>> {
         Ok(Reply::Now(match (symbol, words) {
-            ("malloc", &[len]) => self.allocate(len, Side::Pageable)?.0.address,
+            ("malloc", &[len]) => self.allocate(len, Side::Pageable, None)?.0.address,
             ("free", &[address]) => self.free(address, Side::Pageable).map(|()| SUCCESS)?,
             ("gpulab_memcpy", &[to, from, len]) => {
                 return Ok(giving(to, self.memcpy(to, from, len)?));

@@ -5,9 +5,7 @@ use crate::desk::{Desk, RIGHT, Ran, saxpy};
 const HOST: &str = "void saxpyCuda(int N, float alpha, float* x, float* y, float* result) {
     size_t bytes = N * sizeof(float);
     float *dx, *dy, *dr;
-    cudaMalloc(&dx, bytes);
-    cudaMalloc(&dy, bytes);
-    cudaMalloc(&dr, bytes);
+    cudaMalloc(&dx, bytes), cudaMalloc(&dy, bytes), cudaMalloc(&dr, bytes);
     cudaMemcpy(dx, x, bytes, cudaMemcpyHostToDevice);
     cudaMemcpy(dy, y, bytes, cudaMemcpyHostToDevice);
     saxpy<<<(N + 31) / 32, 32>>>(N, alpha, dx, dy, dr);
@@ -27,7 +25,7 @@ fn check(right: &str, wrong: &str) -> Ran {
 fn a_wrong_output_comes_with_its_inputs_and_launches() {
     let phrases = [
         "`result[32]`",
-        "saxpy.cu:13",
+        "saxpy.cu:11",
         "as 1 × 32 = 32 threads",
         "input `x`, from index 29",
     ];
@@ -37,15 +35,15 @@ fn a_wrong_output_comes_with_its_inputs_and_launches() {
 #[test]
 fn a_copy_that_counts_elements_is_shown() {
     check("dr, bytes, cuda", "dr, N, cuda")
-        .expect(1, &["saxpy.cu:14", "only 33 of the 132 bytes of `result`"]);
-    check("dx, x, bytes", "dx, x, N").expect(1, &["saxpy.cu:11", "only 33 of the 132 bytes of `x`"]);
+        .expect(1, &["saxpy.cu:12", "only 33 of the 132 bytes of `result`"]);
+    check("dx, x, bytes", "dx, x, N").expect(1, &["saxpy.cu:9", "only 33 of the 132 bytes of `x`"]);
 }
 
 #[test]
 fn a_kernel_that_is_called_is_told_to_be_launched() {
     check("<<<(N + 31) / 32, 32>>>", "").expect(
         1,
-        &["saxpy.cu:13", "is launched with <<<blocks, threads>>>"],
+        &["saxpy.cu:11", "is launched with <<<blocks, threads>>>"],
     );
 }
 

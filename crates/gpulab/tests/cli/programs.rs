@@ -28,7 +28,9 @@ fn text_of(name: &str) -> String {
 fn run(name: &str, arguments: &str) -> (Ran, Vec<Value>) {
     let desk = Desk::new();
     let mut command = desk.command("run --device sim --report");
-    command.arg(desk.path("report.json")).current_dir(programs());
+    command
+        .arg(desk.path("report.json"))
+        .current_dir(programs());
     command.args(name.split(' ')).args(["--", arguments]);
     let ran = Ran::of(&mut command);
     let report = fs::read_to_string(desk.path("report.json")).unwrap_or_else(|_| panic!("{ran:?}"));
@@ -60,7 +62,9 @@ fn each_program_prints_what_an_h100_printed() {
         assert_eq!(ran.stdout, text_of(&name.replace(".cu", ".out")), "{name}");
 
         let source = text_of(name);
-        let warnings = source.lines().filter_map(|it| it.strip_prefix("// warning: "));
+        let warnings = source
+            .lines()
+            .filter_map(|it| it.strip_prefix("// warning: "));
         assert_eq!(findings.len(), warnings.clone().count(), "{}", ran.stderr);
         for words in warnings {
             let said = findings.iter().any(|it| words_of(it).contains(words));
@@ -74,10 +78,16 @@ fn separate_files_build_by_name_by_make_and_by_cmake() {
     let desk = Desk::new();
     for file in fs::read_dir(programs().join("separate")).unwrap() {
         let file = file.unwrap();
-        desk.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+        desk.write(
+            file.file_name().to_str().unwrap(),
+            fs::read(file.path()).unwrap(),
+        );
     }
     desk.write("make.sh", "make >&2 && ./program");
-    desk.write("cmake.sh", "cmake -B out >&2 && cmake --build out >&2 && out/program");
+    desk.write(
+        "cmake.sh",
+        "cmake -B out >&2 && cmake --build out >&2 && out/program",
+    );
     for words in [
         "run main.cu ramp.cu show.cpp",
         "exec -- sh make.sh",
@@ -104,10 +114,18 @@ fn each_mistake_is_found_on_its_line_and_nothing_else_is() {
             let [finding] = &findings[..] else {
                 panic!("{mistake}: {}", ran.stderr)
             };
-            assert!(ran.stderr.contains(&format!("\n{heading}")), "{}", ran.stderr);
+            assert!(
+                ran.stderr.contains(&format!("\n{heading}")),
+                "{}",
+                ran.stderr
+            );
             assert!(words_of(finding).contains(words), "{}", ran.stderr);
             assert_eq!(finding["places"][0]["line"], line, "{}", ran.stderr);
-            assert_eq!(ran.code == Some(0), heading.starts_with("warning"), "{mistake}");
+            assert_eq!(
+                ran.code == Some(0),
+                heading.starts_with("warning"),
+                "{mistake}"
+            );
             mistakes += 1;
         }
     }
@@ -139,10 +157,19 @@ fn a_crash_or_a_fork_keeps_the_findings_and_leaves_no_process() {
 fn an_interrupted_hang_keeps_the_findings_and_leaves_no_process() {
     let mut command = Desk::new().command("run --device sim faults.cu -- hang");
     command.current_dir(programs());
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut pids = String::new();
-    BufReader::new(child.stdout.take().unwrap()).read_line(&mut pids).unwrap();
-    assert_eq!(pids.split_whitespace().filter(|it| is_running(it)).count(), 2);
+    BufReader::new(child.stdout.take().unwrap())
+        .read_line(&mut pids)
+        .unwrap();
+    assert_eq!(
+        pids.split_whitespace().filter(|it| is_running(it)).count(),
+        2
+    );
 
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -176,8 +203,13 @@ int main(int, char** arguments) {
 }"#,
     );
     let mut command = desk.command("run --device sim sum.cu -I include -D EXTRA=8 --");
-    command.arg("$(two words)").stdin(fs::File::open(desk.path("input")).unwrap());
-    assert_eq!(Ran::of(&mut command).expect(42, &[]).stdout, "$(two words)\n");
+    command
+        .arg("$(two words)")
+        .stdin(fs::File::open(desk.path("input")).unwrap());
+    assert_eq!(
+        Ran::of(&mut command).expect(42, &[]).stdout,
+        "$(two words)\n"
+    );
 }
 
 #[test]
@@ -185,8 +217,10 @@ fn what_cannot_be_run_is_refused_with_the_cause() {
     let desk = Desk::new();
     desk.write("broken.cu", "int main() { return nothing; }");
     desk.write("kernel.cu", "__global__ void alone() {}");
-    desk.run("run broken.cu").expect(2, &["broken.cu", "\"nothing\" is undefined"]);
+    desk.run("run broken.cu")
+        .expect(2, &["broken.cu", "\"nothing\" is undefined"]);
     desk.run("run kernel.cu").expect(2, &["main"]);
     desk.run("run absent.cu").expect(2, &["absent.cu"]);
-    desk.run("exec -- no-such-command").expect(2, &["no-such-command"]);
+    desk.run("exec -- no-such-command")
+        .expect(2, &["no-such-command"]);
 }
