@@ -47,5 +47,7 @@ pub use module::Module;
 pub use platform::Platform;
 pub use simt::model;
 pub use simt::occupancy;
-pub use simt::{AddressMode, Card, ChannelKind, Counters, LaunchProfile, Texture};
+pub use simt::{
+    AddressMode, Card, ChannelKind, Counters, LaunchProfile, MAX_BUFFER_BYTES, Texture,
+};
 pub use stopwatch::Clock;

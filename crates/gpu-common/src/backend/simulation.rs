@@ -51,20 +51,15 @@ impl Simulation {
         }
     }
 
-    /// Gives the device what this machine can spare: a third of its memory, or of its container's. The
+    /// What this machine can spare for a device: a third of its memory, or of its container's. The
     /// checks take about as much again.
-    pub fn with_memory_of_this_machine(self) -> Self {
+    pub fn memory_of_this_machine() -> u64 {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
         let limit = system
             .cgroup_limits()
             .map_or(u64::MAX, |it| it.total_memory);
-        self.with_memory(system.total_memory().min(limit) / 3)
-    }
-
-    /// The device's memory.
-    pub const fn memory_bytes(self) -> u64 {
-        self.memory_bytes
+        system.total_memory().min(limit) / 3
     }
 
     /// Stops with a `timeout` finding after this many warp instructions, over all launches.

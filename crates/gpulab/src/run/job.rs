@@ -103,10 +103,9 @@ impl Job {
         Ok(outcome)
     }
 
-    pub(super) fn buffer_bytes(&self) -> u64 {
-        argument::arrays(&self.arguments)
-            .iter()
-            .fold(0, |total, (_, array)| array.bytes().saturating_add(total))
+    pub(super) fn buffer_sizes(&self) -> Vec<u64> {
+        let arrays = argument::arrays(&self.arguments);
+        arrays.iter().map(|(_, array)| array.bytes()).collect()
     }
 
     /// The kernel's full name. Its namespace and template arguments may be left out if only one fits.

@@ -193,9 +193,11 @@ impl Command {
 
     /// Checks read the unoptimised code, and counters the optimised, so there are two runs.
     fn simulate(&self, job: &Job, platform: Platform) -> Result<Outcome> {
-        shape::check_simulable(job.shape, job.buffer_bytes())?;
+        let memory = Simulation::memory_of_this_machine();
+        shape::check_simulable(job.shape, &job.buffer_sizes(), memory)?;
         let budget = self.budget.unwrap_or_else(|| shape::budget(job.shape));
-        let simulator = |simulation: Simulation| platform.simulator(simulation.with_budget(budget));
+        let limited = |simulation: Simulation| simulation.with_budget(budget).with_memory(memory);
+        let simulator = |simulation| platform.simulator(limited(simulation));
         if self.no_checks {
             return job.run(&simulator(Simulation::FAST));
         }
@@ -204,7 +206,7 @@ impl Command {
             // The time model knows one kind of card. For another there are only counters.
             let profile = CardProfile::h100();
             let counted = job.run(&if profile.capability == platform.card.capability {
-                platform.surveyor(&profile, Simulation::COUNTED.with_budget(budget))
+                platform.surveyor(&profile, limited(Simulation::COUNTED))
             } else {
                 simulator(Simulation::COUNTED)
             })?;

@@ -1,13 +1,12 @@
 //! Reads `--grid` and `--block`, and says how large a launch the simulator will take on.
 
 use anyhow::{Result, ensure};
-use gpu_common::{Dim3, Shape, text};
+use gpu_common::{Dim3, MAX_BUFFER_BYTES, Shape, text};
 
 use super::number;
 
 const WARP: u64 = 32;
 const MAX_THREADS: u64 = 1 << 30;
-const MAX_BUFFER_BYTES: u64 = 2 << 30;
 
 /// `X`, `X,Y` or `X,Y,Z`.
 pub(super) fn extents(text: &str) -> Result<Dim3, String> {
@@ -25,7 +24,7 @@ pub(super) fn extents(text: &str) -> Result<Dim3, String> {
     Ok(Dim3(extents))
 }
 
-pub(super) fn check_simulable(shape: Shape, buffer_bytes: u64) -> Result<()> {
+pub(super) fn check_simulable(shape: Shape, buffers: &[u64], memory_bytes: u64) -> Result<()> {
     const OR_A_CARD: &str = "or run it on a card with --no-checks";
     ensure!(
         warps(shape) <= MAX_THREADS / WARP,
@@ -35,11 +34,20 @@ pub(super) fn check_simulable(shape: Shape, buffer_bytes: u64) -> Result<()> {
         shape.block,
         text::count(MAX_THREADS)
     );
+    let largest = buffers.iter().copied().max().unwrap_or(0);
     ensure!(
-        buffer_bytes <= MAX_BUFFER_BYTES,
-        "the buffers take {}, which is past the simulator's limit of {}; use smaller ones, {OR_A_CARD}",
-        text::size(buffer_bytes),
+        largest <= MAX_BUFFER_BYTES,
+        "a buffer takes {}, which is past the simulator's limit of {} for one; use a smaller one, {OR_A_CARD}",
+        text::size(largest),
         text::size(MAX_BUFFER_BYTES)
+    );
+    let total = buffers.iter().sum();
+    ensure!(
+        total <= memory_bytes,
+        "the buffers take {}, and the simulator uses at most {}, a third of this machine's memory; \
+         use smaller ones, {OR_A_CARD}",
+        text::size(total),
+        text::size(memory_bytes)
     );
     Ok(())
 }

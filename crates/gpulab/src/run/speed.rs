@@ -11,7 +11,10 @@ use super::job::{Job, Outcome};
 pub(super) fn estimate(job: &Job, counted: &Outcome, card: &CardProfile) -> Option<Speed> {
     let (demand, profile) = (counted.demand.clone()?, counted.profile.clone()?);
     // No kernel needs to move more than its buffers hold, nor more than its threads ask for.
-    let least_bytes = job.buffer_bytes().min(profile.total.global_bytes);
+    let least_bytes = profile
+        .total
+        .global_bytes
+        .min(job.buffer_sizes().iter().sum());
     let estimate = Estimate {
         run: RunEstimate::new(card, vec![demand]),
         divisor: 1,

@@ -89,7 +89,7 @@ fn simulator(settings: &Settings) -> Device {
     platform.simulator(
         simulation
             .with_budget(settings.budget)
-            .with_memory_of_this_machine(),
+            .with_memory(Simulation::memory_of_this_machine()),
     )
 }
 
