@@ -141,6 +141,23 @@ impl Runtime<'_> {
                 empty.advise("round up, as in (n + 255) / 256, and skip the launch when n is 0"),
             )?;
         }
+        // Unoptimised code may declare arrays that the optimiser drops, so the assembler decides.
+        if self.is_program()
+            && kernel.static_shared_bytes > Card::DEFAULT_SHARED_BYTES.into()
+            && self.caller.registers(address).is_none()
+        {
+            let [declared, limit] = [
+                kernel.static_shared_bytes,
+                Card::DEFAULT_SHARED_BYTES.into(),
+            ]
+            .map(text::count);
+            let oversized = refusal(format!(
+                "its __shared__ arrays take {declared} bytes, and nvcc allows {limit}"
+            ));
+            return Err(oversized
+                .advise("make them smaller, or use `extern __shared__` and opt in to more")
+                .into());
+        }
         let limit = self.shared_limit(address, kernel);
         if shape.shared_bytes > limit {
             let [wanted, limit] =

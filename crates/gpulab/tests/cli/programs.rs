@@ -120,7 +120,7 @@ fn each_mistake_is_found_on_its_line_and_nothing_else_is() {
                 ran.stderr
             );
             assert!(words_of(finding).contains(words), "{}", ran.stderr);
-            assert_eq!(finding["places"][0]["line"], line, "{}", ran.stderr);
+            assert_eq!(finding["line"], line, "{}", ran.stderr);
             assert_eq!(
                 ran.code == Some(0),
                 heading.starts_with("warning"),

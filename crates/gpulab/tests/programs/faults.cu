@@ -17,6 +17,12 @@ __global__ void twice(int* data) {
 __global__ void insist(int n) {
     assert(n == 1);  // assert error[assert] n == 1
 }
+__global__ void hoard(int* data) {
+    __shared__ int tile[16384];
+    tile[threadIdx.x] = 1;
+    __syncthreads();
+    *data = tile[data[1]];
+}
 __global__ void raise_flag() { flag = 1; }
 __global__ void speak() { printf("hello\n"); }
 __global__ void forever(volatile int* data) { for (;;) data[0] = data[0] + 1; }
@@ -65,6 +71,9 @@ int main(int, char** arguments) {
     }
     if (mistake == "ignored-launch") {
         fill<<<1, 2000>>>(data, 1);  // ignored-launch error[launch] which the program ignored
+    }
+    if (mistake == "much-shared") {
+        hoard<<<1, 1>>>(managed);  // much-shared error[launch] arrays take 65,536 bytes
     }
     if (mistake == "ignored-copy") {
         cudaMemcpy(own, data, sizeof own, cudaMemcpyHostToDevice);  // ignored-copy error[host] write cudaMemcpyDeviceToHost

@@ -65,9 +65,10 @@ impl Host<'_> {
                 .add(address, bytes, &mut self.orders.borrow_mut())
                 .ok()
         };
+        let left = machine.free_bytes();
         machine
             .allocate_mapped(label, bytes, map)
-            .map_err(too_large)
+            .map_err(|error| too_large(error, left))
     }
 
     /// Keeps what the simulator has found, with the present call's line under `label`, and gives
@@ -117,11 +118,12 @@ impl Caller for Host<'_> {
 
     /// It holds zeros, as a card's nearly always does, but device memory counts as never written.
     fn allocate(&self, label: &str, bytes: u64, side: Side) -> Result<Allocation> {
+        let left = self.machine().free_bytes();
         let address = match side {
             Side::Device => self
                 .machine()
                 .allocate(label, bytes, 0)
-                .map_err(too_large)?,
+                .map_err(|error| too_large(error, left))?,
             _ => self.share(&mut self.machine(), label, bytes)?,
         };
         Ok(Allocation {
@@ -217,13 +219,13 @@ impl Caller for Host<'_> {
 }
 
 /// An array that a card might have had room for meets our limit, and is not the program's mistake.
-fn too_large(error: MemoryError) -> Error {
+fn too_large(error: MemoryError, left: u64) -> Error {
     match error {
         MemoryError::TooLarge { label, bytes } if bytes > MORE_THAN_ANY_CARD => {
             Error::OutOfMemory {
                 label,
                 needed: bytes,
-                available: simt::MAX_BUFFER_BYTES,
+                available: left,
             }
         }
         MemoryError::TooLarge { label, bytes } => Error::Unsupported(format!(
@@ -231,9 +233,7 @@ fn too_large(error: MemoryError) -> Error {
             text::size(bytes),
             text::size(simt::MAX_BUFFER_BYTES)
         )),
-        MemoryError::OutOfMemory {
-            label, bytes, left, ..
-        } => Error::OutOfMemory {
+        MemoryError::OutOfMemory { label, bytes, .. } => Error::OutOfMemory {
             label,
             needed: bytes,
             available: left,
