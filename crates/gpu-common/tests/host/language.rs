@@ -5,7 +5,7 @@ use gpu_common::{Device, Simulation, Source};
 use super::{assert_says, outcomes, with_body};
 
 #[track_caller]
-fn assert_adds(program: &str, amount: i32) -> String {
+pub(super) fn assert_adds(program: &str, amount: i32) -> String {
     let mut outcomes = outcomes(program);
     for outcome in &outcomes {
         assert!(outcome.said.is_empty(), "{}", outcome.said[0]);

@@ -1,5 +1,6 @@
 //! Host functions, run on the simulator and on a card too if there is one.
 
+mod api;
 mod language;
 mod mistakes;
 mod timing;
@@ -67,20 +68,24 @@ fn call_twice(device: &Device, program: &str) -> Outcome {
 /// Checks that the one thing said is about the line marked `// HERE`, and holds `words`.
 #[track_caller]
 fn assert_says(program: &str, heading: &str, words: &str) {
+    for Outcome { said, .. } in outcomes(program) {
+        assert_said(program, &said, heading, words);
+    }
+}
+
+#[track_caller]
+fn assert_said(program: &str, said: &[Diagnostic], heading: &str, words: &str) {
     let line = 1 + program
         .lines()
         .position(|line| line.contains("// HERE"))
         .unwrap() as u32;
-    for Outcome { said, .. } in outcomes(program) {
-        let texts: Vec<String> = said.iter().map(Diagnostic::to_string).collect();
-        let text = texts.join("\n");
-        assert!(
-            said.len() == 1 && text.starts_with(heading) && text.contains(words),
-            "{program}\n{text}"
-        );
-        assert_eq!(said[0].places[0].line, line, "{text}");
-        println!("{text}");
-    }
+    let texts: Vec<String> = said.iter().map(Diagnostic::to_string).collect();
+    let text = texts.join("\n");
+    assert!(
+        said.len() == 1 && text.starts_with(heading) && text.contains(words),
+        "{program}\n{text}"
+    );
+    assert_eq!(said[0].places[0].line, line, "{text}");
 }
 
 #[test]
