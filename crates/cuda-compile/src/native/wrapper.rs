@@ -30,6 +30,10 @@ const UNCACHED: [&str; 8] = [
     "-save-temps",
 ];
 
+/// The variables in which makefiles keep the toolkit's folder, and those in which CMake looks too.
+const MAKE_ROOTS: [&str; 4] = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_INSTALL_PATH"];
+const CMAKE_ROOTS: [&str; 2] = ["CUDA_BIN_PATH", "CUDAToolkit_ROOT"];
+
 impl Toolkit {
     /// The variables under which make, CMake or a shell find our `nvcc` and our libraries.
     pub fn environment(&self, destination: Destination) -> Result<Vec<(OsString, OsString)>> {
@@ -65,14 +69,9 @@ impl Toolkit {
                 destination.capability().to_string().into(),
             ),
         ];
-        let roots = [
-            "CUDA_HOME",
-            "CUDA_PATH",
-            "CUDA_ROOT",
-            "CUDA_BIN_PATH",
-            "CUDAToolkit_ROOT",
-        ];
+        let roots = MAKE_ROOTS.into_iter().chain(CMAKE_ROOTS);
         variables.extend(roots.map(|name| (name, home.clone().into())));
+        variables.push(("MAKEFLAGS", make_flags(&home)));
         if !destination.is_simulator() {
             variables.push(ahead_of("LD_LIBRARY_PATH", [self.lib.clone()])?);
         }
@@ -189,6 +188,16 @@ fn write_rule(arguments: &Arguments, output: &Path, object: &Product) -> Result<
 fn write(file: &Path, contents: &[u8]) -> Result<()> {
     fs::write(file, contents)
         .map_err(|error| Error::Setup(format!("cannot write {}: {error}", file.display())))
+}
+
+/// A makefile's `CUDA_PATH = /usr/local/cuda` beats the environment, but not make's own flags.
+fn make_flags(home: &Path) -> OsString {
+    let home = home.to_string_lossy().replace(' ', "\\ ");
+    let mut flags = env::var_os("MAKEFLAGS").unwrap_or_default();
+    for name in MAKE_ROOTS {
+        flags.push(format!(" {name}={home}"));
+    }
+    flags
 }
 
 /// A search path with `folders` put first.

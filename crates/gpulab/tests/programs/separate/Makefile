@@ -1,4 +1,5 @@
-# As an old course would write it: a retired card, an archive, a device link, and g++ at the end.
+# As an old course would write it: a fixed folder, a retired card, an archive, a device link, and g++.
+CUDA_PATH = /usr/local/cuda-8.0
 NVCCFLAGS = -O3 -m64 -std=c++0x -gencode arch=compute_30,code=sm_30 -gencode arch=compute_35,code=sm_35
 
 program: main.o show.o device.o libramp.a
@@ -11,4 +12,4 @@ libramp.a: ramp.o
 	nvcc -lib -o $@ $^
 
 %.o: %.cu ramp.cuh
-	nvcc $(NVCCFLAGS) -dc -o $@ $<
+	$(CUDA_PATH)/bin/nvcc $(NVCCFLAGS) -dc -o $@ $<
