@@ -97,6 +97,14 @@ __global__ void null_pointer() {
     never_set[3] = 1;  //~ error[out-of-bounds] null
 }
 
+// The second load follows the zero that stood in for the first, and is no mistake of its own.
+//@ launch through_a_bad_pointer_twice<<<1, 1>>>(out=0:1)
+__device__ int** never_set_either;
+__global__ void through_a_bad_pointer_twice(int* out) {
+    int* row = never_set_either[2];  //~ error[out-of-bounds] null
+    out[0] = row[1];
+}
+
 //@ launch inside_an_intrinsic<<<1, 8>>>(bins=0:7)
 __global__ void inside_an_intrinsic(int* bins) {
     atomicAdd(&bins[threadIdx.x], 1);  //~ error[out-of-bounds] atomic update of `bins[7]`

@@ -31,6 +31,11 @@ impl<O: Observer> Running<'_, '_, O> {
         op.results
             .iter()
             .for_each(|&row| self.warp.set_value(&[row], lane, 0));
+        // A pointer that such a load gave is null by our doing, and the cause has been reported.
+        if self.warp.misled >> lane & 1 != 0 && area.is_none() && is_near_null(address) {
+            return;
+        }
+        self.warp.misled |= Mask::from(!op.results.is_empty()) << lane;
         let is_inside = area.is_some_and(|area| area.holds(address, op.size) && area.takes(op));
         let kind = if is_inside {
             Kind::Misaligned
@@ -202,6 +207,10 @@ fn wrapped_index(offset: i64, element_size: u32) -> Option<i32> {
     (i16::MIN.into()..0).contains(&index).then_some(index)
 }
 
+fn is_near_null(address: u64) -> bool {
+    address < 1 << 32
+}
+
 fn explain_wild(address: u64, is_host: bool) -> String {
     match address::region(address) {
         address::FIRST_BUFFER..address::FIRST_HOST if is_host => {
@@ -213,7 +222,7 @@ fn explain_wild(address: u64, is_host: bool) -> String {
         {
             "through a host pointer, which a kernel cannot follow: use `cudaMalloc`".to_owned()
         }
-        0 if address < 1 << 32 => {
+        _ if is_near_null(address) => {
             format!("through a null or unset pointer (address {address:#x})")
         }
         address::SHARED => "far outside every shared array".to_owned(),

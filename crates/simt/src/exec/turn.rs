@@ -52,6 +52,7 @@ impl<O: Observer> Executor<'_, O> {
             if !kernel.subroutines.is_empty() {
                 warp.stacks.iter_mut().for_each(Vec::clear);
             }
+            warp.misled = 0;
             warp.pace = Pace::default();
         }
         inputs::reset(self.launch, index, &mut block.warps);

@@ -24,6 +24,8 @@ pub(super) struct Warp {
     pub(super) stacks: [Vec<u32>; LANES],
     /// The lanes that have not exited.
     pub(super) live: Mask,
+    /// The lanes that have been given a zero in place of a load that was refused.
+    pub(super) misled: Mask,
     /// The paths that can run, the lowest segment last.
     pub(super) ready: Vec<Path>,
     /// The paths that have stood aside until the warp's next turn.
