@@ -15,7 +15,7 @@ pub(crate) const MAX_WAITING_LOCAL_BYTES: u64 = 512 << 20;
 /// How deep recursive and indirect calls may nest.
 pub(crate) const MAX_CALL_DEPTH: u32 = 1000;
 
-/// The bytes that a kernel's `malloc` can hand out.
+/// The bytes that a kernel's `malloc` can hand out, unless the host asks for more.
 pub(crate) const DEVICE_HEAP_BYTES: u64 = 32 << 20;
 
 /// The most bytes of `printf` text kept until it is taken.

@@ -138,6 +138,7 @@ impl Connection<'_> {
                     bytes: 0,
                 },
             ),
+            ("reserve_heap", &[bytes]) => return host.machine().reserve_heap(bytes).into(),
             ("exit", &[status]) => self.has_ended_well = status == 0,
             _ => return self.answer_on_a_line(request),
         }

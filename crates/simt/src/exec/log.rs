@@ -4,7 +4,6 @@ use diagnostic::Kind;
 
 use crate::finding::{Findings, Likeness};
 use crate::kernel::PlaceId;
-use crate::limits::DEVICE_HEAP_BYTES;
 use crate::{Finding, OUTPUT_LIMIT};
 
 /// What an executor has done so far.
@@ -68,17 +67,21 @@ impl Output {
 pub(crate) struct Heap {
     /// Zero until a kernel needs it.
     pub(crate) address: u64,
+    /// A multiple of [`Self::ALIGNMENT`].
+    pub(crate) bytes: u64,
     pub(crate) used: u64,
     pub(crate) allocations: u64,
 }
 
 impl Heap {
+    pub(crate) const ALIGNMENT: u64 = 16;
+
     pub(super) fn allocate(&mut self, bytes: u64) -> u64 {
-        if bytes > DEVICE_HEAP_BYTES - self.used {
+        if bytes > self.bytes - self.used {
             return 0;
         }
         let address = self.address + self.used;
-        self.used += bytes.next_multiple_of(16);
+        self.used += bytes.next_multiple_of(Self::ALIGNMENT);
         self.allocations += 1;
         address
     }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::{Assembled, Machine, ModuleId};
 use crate::exec::{Heap, Launch};
 use crate::kernel::Kernel;
-use crate::limits::DEVICE_HEAP_BYTES;
 use crate::lower::{Arithmetic, Externs};
 use crate::model::{Coverage, Demand, Survey};
 use crate::observe::race::Inquiry;
@@ -177,9 +176,10 @@ impl Machine {
             if self.heap.address != 0 {
                 self.free(self.heap.address)?;
             }
-            let address = self.allocate("the heap", DEVICE_HEAP_BYTES, 0)?;
+            let address = self.allocate("the heap", self.heap_bytes, 0)?;
             self.heap = Heap {
                 address,
+                bytes: self.heap_bytes,
                 ..Heap::default()
             };
         }

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::exec::Heap;
+use crate::limits::DEVICE_HEAP_BYTES;
 use crate::memory::{Memory, address};
 use crate::module::Loaded;
 use crate::observe::uninit::OriginNumbers;
@@ -23,6 +24,8 @@ pub struct Machine {
     assembled: HashMap<(ModuleId, String), Assembled>,
     textures: Vec<Option<Texture>>,
     heap: Heap,
+    /// The size of the heap, from the next time that it is empty.
+    heap_bytes: u64,
     origins: OriginNumbers,
     report: Report,
     /// The warp instructions that all launches have run.
@@ -60,6 +63,7 @@ impl Machine {
             assembled: HashMap::new(),
             textures: Vec::new(),
             heap: Heap::default(),
+            heap_bytes: DEVICE_HEAP_BYTES,
             origins: OriginNumbers::default(),
             report: Report::default(),
             instructions: 0,
@@ -102,6 +106,16 @@ impl Machine {
         let found =
             by_symbol.or_else(|| variables().find(|(variable, _)| variable.source_name() == name));
         found.map(|(variable, address)| (address, variable.size))
+    }
+
+    /// Lets the kernels' `malloc` hand out at least `bytes`, and tells whether it now can. The heap
+    /// cannot grow while any of it is in use.
+    pub fn reserve_heap(&mut self, bytes: u64) -> bool {
+        if self.heap.allocations == 0 {
+            let rounded = bytes.checked_next_multiple_of(Heap::ALIGNMENT);
+            self.heap_bytes = self.heap_bytes.max(rounded.unwrap_or(0));
+        }
+        bytes <= self.heap_bytes
     }
 
     /// The warp instructions that all launches have run.

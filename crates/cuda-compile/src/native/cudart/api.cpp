@@ -62,23 +62,43 @@ GPULAB_API cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 GPULAB_API cudaError_t cudaStreamGetDevice(cudaStream_t, int* device) { return cudaGetDevice(device); }
 
+// Shared memory's banks are four bytes wide on every card since Maxwell, whatever was asked for.
+GPULAB_API cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
+    return *config = cudaSharedMemBankSizeFourByte, cudaSuccess;
+}
+
+// A program that is written for any number of cards may copy from the only one to itself.
+GPULAB_API cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                                      size_t bytes) {
+    GPULAB_TRY(gpulab_use_device(to_device | from_device));
+    return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice);
+}
+GPULAB_API cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from,
+                                           int from_device, size_t bytes, cudaStream_t stream) {
+    GPULAB_TRY(gpulab_use_device(to_device | from_device));
+    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
+}
+
 // Graphs are not offered, so nothing is ever being captured.
 GPULAB_API cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status) {
     return *status = cudaStreamCaptureStatusNone, cudaSuccess;
 }
 
-// The simulator's stack, heap and printf buffer are of fixed sizes, which the docs give.
+// The simulator's stack and printf buffer are of fixed sizes, which the docs give. Its heap can grow.
+inline size_t gpulab_heap_bytes = 32 << 20;
+
 GPULAB_API cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t bytes) {
-    size_t fixed;
-    GPULAB_TRY(cudaDeviceGetLimit(&fixed, limit));
-    bool is_too_much = limit == cudaLimitMallocHeapSize && bytes > fixed;
-    return is_too_much ? gpulab_not_offered("a device heap of more than 32 MiB") : cudaSuccess;
+    size_t present;
+    GPULAB_TRY(cudaDeviceGetLimit(&present, limit));
+    if (limit != cudaLimitMallocHeapSize || bytes <= present) return cudaSuccess;
+    if (!gpulab::call("reserve_heap", {bytes})) return cudaErrorInvalidValue;
+    return gpulab_heap_bytes = bytes, cudaSuccess;
 }
 GPULAB_API cudaError_t cudaDeviceGetLimit(size_t* bytes, cudaLimit limit) {
     switch (limit) {
         case cudaLimitStackSize: return *bytes = 512 << 10, cudaSuccess;
         case cudaLimitPrintfFifoSize: return *bytes = 1 << 20, cudaSuccess;
-        case cudaLimitMallocHeapSize: return *bytes = 32 << 20, cudaSuccess;
+        case cudaLimitMallocHeapSize: return *bytes = gpulab_heap_bytes, cudaSuccess;
         default: return gpulab_not_offered("this cudaLimit");
     }
 }
