@@ -32,6 +32,10 @@ pub trait Caller {
     /// Queues a launch that has been checked.
     fn launch(&self, launch: &Launch) -> Result<Effects>;
 
+    /// Whether it has been killed in the middle of a call, which then fails by no fault of its own.
+    fn is_gone(&self) -> bool {
+        false
+    }
     /// Looks up one of its lines.
     fn place(&self, site: &Site) -> Place;
     /// Keeps a finding about it.

@@ -130,6 +130,7 @@ impl<'a> WholeProgram<'a> {
 
     fn fail(&mut self, failure: Failure) -> Code {
         let mistake = match failure {
+            _ if self.runtime.caller.is_gone() => return Code::InvalidValue,
             Failure::Mistake(mistake) => *mistake,
             Failure::Device(error) => {
                 // What that work should have written is missing, so nothing after it may succeed.

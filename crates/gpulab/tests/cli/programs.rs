@@ -154,6 +154,12 @@ fn a_crash_or_a_fork_keeps_the_findings_and_leaves_no_process() {
 }
 
 #[test]
+fn a_copy_that_a_signal_cuts_short_is_no_mistake() {
+    let (ran, _) = run("faults.cu", "killed");
+    ran.expect(142, &["no findings", "ended by SIGALRM"]);
+}
+
+#[test]
 fn an_interrupted_hang_keeps_the_findings_and_leaves_no_process() {
     let mut command = Desk::new().command("run --device sim faults.cu -- hang");
     command.current_dir(programs());
@@ -220,6 +226,14 @@ fn what_cannot_be_run_is_refused_with_the_cause() {
     desk.run("run broken.cu")
         .expect(2, &["broken.cu", "\"nothing\" is undefined"]);
     desk.run("run kernel.cu").expect(2, &["main"]);
+    desk.write(
+        "nested.cu",
+        "__global__ void child() {}
+         __global__ void parent() { child<<<1, 1>>>(); }
+         int main() { parent<<<1, 1>>>(); }",
+    );
+    desk.run("run --device sim nested.cu")
+        .expect(1, &["from inside a kernel", "nested.cu:2"]);
     desk.run("run absent.cu").expect(2, &["absent.cu"]);
     desk.run("exec -- no-such-command")
         .expect(2, &["no-such-command"]);

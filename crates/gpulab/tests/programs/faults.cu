@@ -93,6 +93,12 @@ int main(int, char** arguments) {
         speak<<<1, 1>>>();
         return 0;
     }
+    if (mistake == "killed") {
+        std::string large(32 << 20, 'x');
+        cudaMalloc(&data, large.size());
+        ualarm(50000, 0);
+        for (;;) cudaMemcpy(data, large.data(), large.size(), cudaMemcpyHostToDevice);
+    }
     // These three overrun first, to show that the finding is kept.
     if (mistake == "abort" || mistake == "fork" || mistake == "hang") fill<<<1, 33>>>(data, 1);
     if (mistake == "abort") abort();

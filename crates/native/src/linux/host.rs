@@ -209,6 +209,10 @@ impl Caller for Host<'_> {
         Ok(effects)
     }
 
+    fn is_gone(&self) -> bool {
+        self.process.is_gone()
+    }
+
     fn place(&self, site: &Site) -> Place {
         self.lines.borrow_mut().place(&site.file, site.line)
     }

@@ -85,6 +85,12 @@ impl Launcher {
             Err(LaunchError::Stopped(Kind::Hang | Kind::Timeout)) => Some(Code::LaunchTimeout),
             Err(LaunchError::Stopped(_)) => Some(Code::LaunchFailure),
             Err(LaunchError::Invalid(reason)) => return Err(Error::Unsupported(reason)),
+            Err(LaunchError::Unsupported { name, file, line }) if name.starts_with("__cudaCDP") => {
+                return Err(Error::Unsupported(format!(
+                    "gpulab does not offer launches or runtime calls from inside a kernel \
+                     ({file}:{line}); that needs a card"
+                )));
+            }
             Err(error) => return Err(Error::Unsupported(format!("{error}; that needs a card"))),
         };
         Ok((Effects { touched, ms, fault }, profile))

@@ -48,6 +48,11 @@ impl Process {
         self.memory.write_all_at(bytes, address)
     }
 
+    /// A bad address gives an error while the process lives, and the end of the file afterwards.
+    pub(super) fn is_gone(&self) -> bool {
+        matches!(self.memory.read_at(&mut [0], 0), Ok(0))
+    }
+
     /// Reads a C string.
     pub(super) fn string(&self, address: u64) -> io::Result<String> {
         let (mut text, mut chunk) = (Vec::new(), [0; 256]);
