@@ -136,6 +136,7 @@ fn settings(course: &Course, seed: u32) -> String {
         course.count_estimates
     );
     let later = [
+        course.native_host.then(|| " native_host".to_owned()),
         strict_edges.then(|| " strict_edges".to_owned()),
         (*memory_limit != Policy::default().memory_limit)
             .then(|| format!(" memory_limit {memory_limit}")),

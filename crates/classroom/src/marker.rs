@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use exercise::cli::Flags;
 use grader::report::Report;
-use grader::{Assignment, Course, Examiner, Outcome};
+use grader::{Assignment, Course, Examiner, NativeCode, Outcome};
 
 use crate::submission::Submission;
 
@@ -20,6 +20,10 @@ impl Marker {
         let mut examiner = Examiner::new(flags.device, flags.compiler, seed)?;
         examiner.policy = course.policy.clone();
         examiner.policy.correctness_alone = !examiner.has_card() && !course.count_estimates;
+        examiner.native_code = match course.native_host {
+            true => NativeCode::Confined,
+            false => NativeCode::Refused,
+        };
         examiner.show_progress = false;
         Ok(Self { course, examiner })
     }

@@ -95,9 +95,10 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-const NO_LIBRARIES: &str = "Thrust, CUB's device algorithms and the C++ containers are not offered; use \
-    your own kernels, arrays from cudaMalloc or malloc, and CUB's warp and block primitives";
-const NO_STREAMS_OR_CLOCKS: &str = "C++ streams and the system's clocks are not offered; print with printf, and time with CUDA events";
+const NO_LIBRARIES: &str = "Thrust, CUB's device algorithms and the C++ containers need nvcc, \
+    which `gpulab check` and `gpulab grade` turn to";
+const NO_STREAMS_OR_CLOCKS: &str = "C++ streams and the system's clocks need nvcc, \
+    which `gpulab check` and `gpulab grade` turn to";
 
 /// What is not offered, with its headers and the names that it would bring into `std`.
 const MISSING: [(&str, &str, &str); 2] = [

@@ -1,9 +1,10 @@
 //! All that the runtime knows of a card or of the simulator.
 
+use std::cell::RefMut;
 use std::time::Duration;
 
 use diagnostic::Result;
-use simt::Texture;
+use simt::{Machine, Texture};
 
 use crate::{Command, Event, HostBlock, HostMemory, Properties, Slice};
 
@@ -13,6 +14,8 @@ pub trait Device {
     fn properties(&self) -> &Properties;
     /// Whether it is a real card.
     fn is_card(&self) -> bool;
+    /// The simulator behind it, if that runs each launch at once.
+    fn machine(&self) -> Option<RefMut<'_, Machine>>;
     /// How much of its memory is not in use.
     fn free_bytes(&self) -> Result<u64>;
 
@@ -46,4 +49,6 @@ pub trait Device {
     fn start_clock(&self) -> Result<()>;
     /// Waits for all work, and then does `action` with the clock stopped.
     fn off_the_clock(&self, action: &mut dyn FnMut() -> Result<()>) -> Result<()>;
+    /// Adds work that the host did with the clock stopped to the time of the run.
+    fn charge(&self, time: Duration);
 }

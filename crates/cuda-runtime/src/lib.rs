@@ -5,9 +5,10 @@
 //! (`arrays`) and of what may still be running (`order`), and becomes work for the device.
 //!
 //! The runtime knows a [`Device`] and a [`Caller`] only through those traits. It has two callers:
-//! a graded host function on the interpreter ([`HostRun`]), whose first mistake ends it, and a
+//! a graded host function ([`HostRun`]), whose first mistake ends it, and a
 //! [`WholeProgram`], which is handed CUDA's error codes and carries on.
 
+mod access;
 mod api;
 mod argument;
 mod arrays;
@@ -15,6 +16,7 @@ mod caller;
 mod code;
 mod command;
 mod device;
+mod function;
 mod handles;
 mod history;
 mod host_block;
@@ -29,17 +31,19 @@ mod site;
 mod slice;
 mod whole_program;
 
+pub use access::Direction;
 pub use argument::{Argument, ArgumentKind, ByValue};
 pub use caller::{Allocation, Caller, Effects, Launch, Side, Variable};
 pub use code::Code;
 pub use command::{Bytes, Command, Event, Region, Stream};
 pub use device::Device;
+pub use function::{Call, Happening, Host, HostRun, HostVariable, Loaded, Process};
 pub use history::History;
 pub use host_block::{HostBlock, HostMemory, HostRange, POISON};
-pub use interpreter::{Call, HostProgram, HostRun, Loaded};
+pub use interpreter::HostProgram;
 pub use kernel::Kernel;
 pub use properties::Properties;
 pub use shape::{Dim3, Shape};
 pub use site::Site;
 pub use slice::Slice;
-pub use whole_program::{Direction, Pending, Request, WholeProgram};
+pub use whole_program::{Pending, Request, WholeProgram};

@@ -60,6 +60,8 @@ pub(crate) enum Rules {
     Function {
         /// Whether copies across the bus are left out of its time.
         times_kernels_alone: bool,
+        /// Whether it runs natively, where the padding in a struct may hold any old pointer.
+        is_native: bool,
         /// The host arrays that are its results.
         outputs: Vec<Rc<HostBlock>>,
     },
@@ -93,6 +95,12 @@ pub(crate) enum Queued {
     Launch(Launch),
 }
 
+impl Queued {
+    pub(crate) fn is_launch(&self) -> bool {
+        matches!(self, Self::Launch(_))
+    }
+}
+
 /// How a call is answered.
 pub(crate) enum Reply<'a> {
     Now(u64),
@@ -107,6 +115,14 @@ impl<'a> Reply<'a> {
 
     pub(crate) fn when_idle(sequel: impl FnOnce(&mut Runtime<'a>) -> Checked + 'a) -> Self {
         Self::WhenIdle(Box::new(|runtime| sequel(runtime).map(|()| SUCCESS)))
+    }
+
+    /// What gives its value once the device is idle.
+    pub(crate) fn into_sequel(self) -> Sequel<'a> {
+        match self {
+            Self::Now(value) => Box::new(move |_| Ok(value)),
+            Self::WhenIdle(sequel) => sequel,
+        }
     }
 }
 

@@ -23,6 +23,9 @@ const SIZE_LIMIT: u64 = 100_000_000;
 const LAUNCH_EFFORT: f64 = 1000.0;
 /// A solution is cut off only when it is this many times slower than hopeless, to allow for error.
 const CUT_OFF_MARGIN: f64 = 3.0;
+/// Work of the host's own is measured this many more times, unless it is too long to be an accident.
+const HOST_RETRIES: usize = 2;
+const STEADY_HOST_MS: f64 = 100.0;
 
 /// How to estimate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -154,6 +157,32 @@ pub(crate) fn estimate<P: Problem>(
     })
 }
 
+/// The host's own work is measured, and an accident of the machine's would be extrapolated with it.
+/// So a run that has a little is made again, and the least counts.
+fn steady_host_work<P: Problem>(
+    demands: &mut Vec<Demand>,
+    entry: &Entry,
+    size: &Size<'_>,
+    input: &P::Input,
+) {
+    let host_ms = |demands: &[Demand]| demands.iter().map(Demand::host_ms).sum::<f64>();
+    let survey = || {
+        let simulation = Simulation::FAST.with_budget(SIZE_LIMIT);
+        let device = Platform::from(size.plan.compiler).surveyor(&size.plan.card, simulation);
+        let program = Program::<P>::load(&device, entry)?;
+        Trial::new(&device, input)?.survey(&program, size.last_launch)
+    };
+    for _ in 0..HOST_RETRIES {
+        let ms = host_ms(demands);
+        if ms == 0.0 || ms > STEADY_HOST_MS {
+            break;
+        }
+        if let Some(again) = survey().ok().filter(|it| host_ms(&it.demands) < ms) {
+            *demands = again.demands;
+        }
+    }
+}
+
 fn cut_off_the_hopeless(estimators: &mut [Estimator<'_>], hopeless: Option<f64>) {
     let (
         Some(hopeless),
@@ -229,10 +258,11 @@ impl<'a> Estimator<'a> {
         let device = Platform::from(*compiler).surveyor(card, simulation.with_budget(SIZE_LIMIT));
         let mut trial = Trial::<P>::new(&device, input)?;
         let program = Program::load(&device, self.entry);
-        let surveyed = match program.and_then(|program| trial.survey(&program, size.last_launch)) {
-            Ok(surveyed) => surveyed,
-            Err(error) => return self.fail(size, &device, error),
-        };
+        let mut surveyed =
+            match program.and_then(|program| trial.survey(&program, size.last_launch)) {
+                Ok(surveyed) => surveyed,
+                Err(error) => return self.fail(size, &device, error),
+            };
         // A sample can miss the one slow block that decides a short launch.
         let whole: f64 = surveyed.demands.iter().map(Demand::warp_instructions).sum();
         let was_sampled =
@@ -247,6 +277,8 @@ impl<'a> Estimator<'a> {
                 input,
             );
         }
+
+        steady_host_work::<P>(&mut surveyed.demands, self.entry, size, input);
 
         let effort = surveyed.instructions as f64 + LAUNCH_EFFORT * surveyed.demands.len() as f64;
         let is_first = self.outcome.is_err();

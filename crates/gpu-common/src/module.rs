@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use cuda_compile::native::Toolkit;
 use cuda_compile::{INSTANCE, assemble, host};
 use cuda_runtime::{HostProgram, Kernel, Stream};
 
@@ -26,20 +27,35 @@ pub struct Module {
     kernels: Vec<Rc<Kernel>>,
     source: Source,
     usages: OnceCell<Vec<KernelUsage>>,
-    host: Option<HostProgram>,
+    host: Option<HostFunction>,
     warnings: Vec<Diagnostic>,
+}
+
+enum HostFunction {
+    Interpreted(Box<HostProgram>),
+    Native(Box<native::Function>),
 }
 
 impl Device {
     /// Compiles a program and loads it.
     pub fn load(&self, source: &Source) -> Result<Module> {
-        Module::load(self, source)
+        self.load_with_host(source, &[])
     }
 
     /// Loads a program together with the first of these host functions that it defines, if any.
     /// Each is a signature with named parameters, such as `void scale(float* data, int n)`.
     pub fn load_with_host(&self, source: &Source, signatures: &[&str]) -> Result<Module> {
-        Module::load_with_host(self, source, signatures)
+        let mut module = if source.is_native() {
+            Module::load_native(self, source, signatures)?
+        } else {
+            Module::load_interpreted(self, source, signatures)?
+        };
+        if let (None, [signature, ..]) = (&module.host, signatures) {
+            module
+                .warnings
+                .extend(host::unused_launches(source, signature));
+        }
+        Ok(module)
     }
 }
 
@@ -55,7 +71,9 @@ impl Module {
             }
         };
         let mut warnings = compiled.warnings;
-        warnings.extend(host::unmarked_functions(&program, source));
+        if !source.is_native() {
+            warnings.extend(host::unmarked_functions(&program, source));
+        }
         let code = device.backend.load(source, &program, &compiled.cubin)?;
         assembled.iter().for_each(|kernel| code.describe(kernel));
         Ok(Self {
@@ -77,31 +95,45 @@ impl Module {
         })
     }
 
-    fn load_with_host(device: &Device, source: &Source, signatures: &[&str]) -> Result<Self> {
+    fn load_interpreted(device: &Device, source: &Source, signatures: &[&str]) -> Result<Self> {
         let mut module =
             Self::load(device, source).map_err(|error| host::explain_missing(error, signatures))?;
         let mut defined = signatures
             .iter()
             .map(|signature| HostProgram::load(device.compiler, source, signature, &module));
-        module.host = defined.find_map(Result::transpose).transpose()?;
-        if let (None, [signature, ..]) = (&module.host, signatures) {
-            module
-                .warnings
-                .extend(host::unused_launches(source, signature));
-        }
+        let program = defined.find_map(Result::transpose).transpose()?;
+        module.host = program.map(|it| HostFunction::Interpreted(Box::new(it)));
         Ok(module)
+    }
+
+    fn load_native(device: &Device, source: &Source, signatures: &[&str]) -> Result<Self> {
+        let capability = device.properties().capability;
+        let built = Toolkit::get()?.build_function(source, signatures, capability);
+        let built = built.map_err(|error| host::explain_missing(error, signatures))?;
+        let function = built.executable.map(native::Function::new);
+        Ok(Self {
+            host: function.map(|it| HostFunction::Native(Box::new(it))),
+            warnings: built.warnings,
+            ..Self::load(device, &built.source)?
+        })
     }
 
     /// The signature of the host function that it was loaded with.
     pub fn host_function(&self) -> Option<&str> {
-        self.host.as_ref().map(|host| host.signature.as_str())
+        Some(match self.host.as_ref()? {
+            HostFunction::Interpreted(program) => &program.signature,
+            HostFunction::Native(function) => function.signature(),
+        })
     }
 
     /// Runs the host function up to its first wait for the device, and queues nothing yet. That
-    /// takes the interpreter's time, so do it before the clock starts.
+    /// takes time that is not the run's, so do it before the clock starts.
     pub fn start_host(&self, call: Call) -> Result<HostRun<'_>> {
         let missing = || Error::Signature("the program defines no host function".to_owned());
-        HostRun::start(self, self.host.as_ref().ok_or_else(missing)?, call)
+        match self.host.as_ref().ok_or_else(missing)? {
+            HostFunction::Interpreted(program) => HostRun::start(self, program, call),
+            HostFunction::Native(function) => function.start(self, &self.source, call),
+        }
     }
 
     /// Forgets the run before: variables get their initial values, and scratch is poisoned.

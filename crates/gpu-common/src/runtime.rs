@@ -1,11 +1,11 @@
 //! A device and a module, as the CUDA runtime sees them.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Duration;
 
 use cuda_runtime::{Command, History, HostBlock, Kernel, Launch, Loaded};
-use simt::Touched;
+use simt::{Machine, Touched};
 
 use crate::stopwatch::FIRST_FREE_EVENT;
 use crate::{
@@ -19,6 +19,10 @@ impl cuda_runtime::Device for Device {
 
     fn is_card(&self) -> bool {
         Device::is_card(self)
+    }
+
+    fn machine(&self) -> Option<RefMut<'_, Machine>> {
+        Device::machine(self)
     }
 
     fn free_bytes(&self) -> Result<u64> {
@@ -97,6 +101,13 @@ impl cuda_runtime::Device for Device {
         self.stopwatch.pause_events()?;
         self.backend.synchronize()?;
         self.stopwatch.exclude(action)
+    }
+
+    fn charge(&self, time: Duration) {
+        if !time.is_zero() {
+            self.stopwatch.add(time);
+            self.backend.note_host_work(time);
+        }
     }
 }
 

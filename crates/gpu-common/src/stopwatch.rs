@@ -47,6 +47,8 @@ pub(crate) struct Stopwatch {
     delay: OnceCell<Box<dyn Code>>,
     /// Host time within the current run that does not count.
     excluded: Cell<Duration>,
+    /// Work of the host's that counts, though the clock did not see it.
+    added: Cell<Duration>,
     events: Cell<Events>,
     /// The kernels launched so far, while each launch is being timed.
     laps: RefCell<Option<Vec<String>>>,
@@ -69,6 +71,7 @@ impl Stopwatch {
             filler: OnceCell::new(),
             delay: OnceCell::new(),
             excluded: Cell::default(),
+            added: Cell::default(),
             events: Cell::default(),
             laps: RefCell::default(),
         }
@@ -80,7 +83,8 @@ impl Stopwatch {
         queue: impl FnOnce() -> Result<()>,
     ) -> Result<Duration> {
         self.flush_l2()?;
-        match clock {
+        self.added.take();
+        let seen = match clock {
             Clock::Host => {
                 self.backend.synchronize()?;
                 self.excluded.take();
@@ -96,7 +100,13 @@ impl Stopwatch {
                 self.events.take();
                 paused
             }
-        }
+        };
+        Ok(seen? + self.added.take())
+    }
+
+    /// Lengthens the run that is being timed.
+    pub(crate) fn add(&self, time: Duration) {
+        self.added.set(self.added.get() + time);
     }
 
     /// Pauses [`Clock::Events`] at the end of the work queued so far, and gives its reading.

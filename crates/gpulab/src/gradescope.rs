@@ -27,13 +27,16 @@ pub(crate) struct Command {
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         // A mistake is better found now than by the first student.
-        self.course.load(&self.flags)?;
+        let native_host = self.course.load(&self.flags)?.native_host;
         let course = self
             .course
             .file(&self.flags)?
             .map_or(Ok(b"format = 1\n".to_vec()), fs::read)?;
 
-        atomic::write(&self.file, &classroom::gradescope::autograder_zip(&course)?)?;
+        atomic::write(
+            &self.file,
+            &classroom::gradescope::autograder_zip(&course, native_host)?,
+        )?;
         self.flags.say(format_args!(
             "Wrote {}. Upload it under Configure Autograder.",
             self.file.display()

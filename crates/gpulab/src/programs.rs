@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use exercise::cli::{DeviceChoice, WRONG};
 use gpu_common::model::CardProfile;
 use gpu_common::native::{Destination, Toolkit};
-use gpu_common::{Diagnostic, Platform};
+use gpu_common::{Diagnostic, Platform, Simulation};
 use native::{Ending, Report, Settings};
 
 use crate::findings;
@@ -46,12 +46,27 @@ impl Programs<'_> {
 
         let card = card.map_or(self.platform.card, |it| it.card);
         let command = prepare(&toolkit, Destination::Simulator(card.capability))?;
+        let checks = if self.no_checks {
+            Simulation::FAST
+        } else {
+            Simulation::CHECKED
+        };
+        let simulation = checks.with_budget(self.budget.unwrap_or(u64::MAX / 2));
+        let platform = Platform {
+            card,
+            ..Platform::default()
+        };
         let settings = Settings {
             toolkit,
             card,
             profile: CardProfile::h100(),
             checks: !self.no_checks,
-            budget: self.budget.unwrap_or(u64::MAX / 2),
+            simulator: Box::new(move || {
+                Box::new(
+                    platform
+                        .simulator(simulation.with_memory(Simulation::memory_of_this_machine())),
+                )
+            }),
             counters: self.report.is_some(),
         };
         let all = Mutex::new(Report::default());

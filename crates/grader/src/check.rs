@@ -27,11 +27,22 @@ impl Examiner {
         selection: Result<Selection>,
         scope: Scope<'_>,
     ) -> Result<Outcome> {
+        let checked = self.check_keeping_entry(assignment, selection, scope)?;
+        Ok(checked.0)
+    }
+
+    /// The same, with the entry as it was run in the end, which may be through nvcc.
+    pub(crate) fn check_keeping_entry(
+        &self,
+        assignment: &Assignment,
+        selection: Result<Selection>,
+        scope: Scope<'_>,
+    ) -> Result<(Outcome, Option<Entry>)> {
         let entry = match entry_or_outcome(assignment, selection)? {
             Ok(entry) => entry,
-            Err(outcome) => return Ok(outcome),
+            Err(outcome) => return Ok((outcome, None)),
         };
-        let mut examination = Examination::new(self, assignment, entry);
+        let mut examination = Examination::new(self, assignment, entry)?;
         match scope {
             Scope::Case(case) => examination.check_one(case)?,
             Scope::OnCardAlone(case) => examination.check_on_card(case)?,
@@ -47,12 +58,13 @@ impl Examiner {
         }
         let row = |checked: &Checked| Row::new(assignment.name(), &checked.case, &checked.verdict);
         let rows = examination.checked.iter().map(row).collect();
-        Ok(Outcome {
+        let outcome = Outcome {
             rows,
             checked: examination.checked,
             notes: examination.notes,
             ..Outcome::blank(assignment)
-        })
+        };
+        Ok((outcome, Some(examination.entry)))
     }
 }
 

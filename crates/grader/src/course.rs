@@ -25,6 +25,8 @@ pub struct Course {
     pub seed: Option<u32>,
     /// Whether estimated times may count towards official marks, when there is no card.
     pub count_estimates: bool,
+    /// Whether a submission that needs nvcc may be run, confined, for official marks.
+    pub native_host: bool,
     /// The most that one submission's CUDA files and headers may unpack to.
     pub max_submission_bytes: u64,
 }
@@ -51,6 +53,8 @@ struct File {
     strict_edges: bool,
     #[serde(default)]
     count_estimates: bool,
+    #[serde(default)]
+    native_host: bool,
     #[serde(default)]
     problem: Vec<Problem>,
 }
@@ -90,6 +94,7 @@ impl Course {
             policy: Policy::default(),
             seed: None,
             count_estimates: false,
+            native_host: false,
             max_submission_bytes: 16 << 20,
         }
     }
@@ -122,6 +127,7 @@ impl Course {
         }
         self.seed = file.seed;
         self.count_estimates = file.count_estimates;
+        self.native_host = file.native_host;
         self.policy.strict_edges = file.strict_edges;
         if let Some(mib) = within("memory_limit_mib", &file.memory_limit_mib, 256.0..=1e6)? {
             self.policy.memory_limit = (mib * f64::from(1 << 20)) as u64;

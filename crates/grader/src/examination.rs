@@ -5,6 +5,7 @@ use gpu_common::{Error, Kind, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::fault::Fault;
+use crate::native::BUILD_TIME;
 use crate::worker::{Reply, Request, Subject, Supervisor, wrong_reply};
 use crate::{Assignment, Checked, Examiner, Policy};
 
@@ -16,12 +17,21 @@ pub(crate) struct Examination<'a> {
     pub(crate) checked: Vec<Checked>,
     /// What was not run as usual, and why.
     pub(crate) notes: Vec<String>,
+    /// Whether nvcc may have the entry yet to build.
+    is_unbuilt: bool,
     worker: Supervisor,
     progress: ProgressBar,
 }
 
 impl<'a> Examination<'a> {
-    pub(crate) fn new(examiner: &'a Examiner, assignment: &'a Assignment, entry: Entry) -> Self {
+    pub(crate) fn new(
+        examiner: &'a Examiner,
+        assignment: &'a Assignment,
+        mut entry: Entry,
+    ) -> Result<Self> {
+        if entry.source.is_native() {
+            entry.source = examiner.native_code.admit(entry.source)?;
+        }
         let scored = assignment.cases.len() * if examiner.has_card() { 2 } else { 1 };
         let cases = assignment.exercise.awkward_case_names().len() + scored;
         let bar = if examiner.show_progress {
@@ -35,15 +45,16 @@ impl<'a> Examination<'a> {
             .with_style(style)
             .with_prefix(assignment.name())
             .with_finish(ProgressFinish::AndClear);
-        Self {
+        Ok(Self {
             examiner,
             assignment,
+            is_unbuilt: entry.source.is_native(),
             entry,
             checked: Vec::new(),
             notes: Vec::new(),
             worker: Supervisor::heeding(examiner.abandon.clone()),
             progress,
-        }
+        })
     }
 
     /// The solution that sets `T_ref`.
@@ -157,6 +168,9 @@ impl<'a> Examination<'a> {
             fits_the_machine: examiner.fits_the_machine,
         })?;
         let (verdict, divisor, limit) = match reply {
+            Reply::FullSize(FullSize::Ran { verdict, .. }) if self.turn_to_nvcc(&verdict)? => {
+                return self.check_full_size(case);
+            }
             Reply::FullSize(FullSize::Ran {
                 verdict,
                 divisor,
@@ -227,9 +241,21 @@ impl<'a> Examination<'a> {
             on_card,
             seed,
         })? {
+            Reply::Checked(verdict) if self.turn_to_nvcc(&verdict)? => self.run(case, on_card),
             Reply::Checked(verdict) => Ok(verdict),
             _ => Err(wrong_reply()),
         }
+    }
+
+    /// Sends the entry through nvcc from now on, if that may mend this verdict, and tells whether so.
+    fn turn_to_nvcc(&mut self, verdict: &Verdict) -> Result<bool> {
+        let source = &self.entry.source;
+        if source.is_native() || !source.may_need_nvcc(&verdict.diagnostics) {
+            return Ok(false);
+        }
+        self.entry.source = self.examiner.native_code.admit(source.clone())?;
+        self.is_unbuilt = true;
+        Ok(true)
     }
 
     pub(crate) fn ask(
@@ -254,6 +280,10 @@ impl<'a> Examination<'a> {
         if matches!(request, Request::CheckFullSize { .. }) {
             // Its instructions are counted, so a short limit would only measure the machine.
             limit = limit.max(Policy::default().time_limit);
+        }
+        if std::mem::take(&mut self.is_unbuilt) {
+            self.progress.set_message("building with nvcc");
+            limit += BUILD_TIME;
         }
         self.worker.ask(&request, limit)
     }

@@ -8,8 +8,8 @@ use exercise::cli::DeviceChoice;
 use gpu_common::model::CardProfile;
 use gpu_common::{Card, CompilerChoice, Error, Platform, Result};
 
-use crate::Policy;
 use crate::worker::{Reply, Request, Supervisor};
+use crate::{NativeCode, Policy};
 
 /// Checks and grades solutions. Each problem gets a worker process of its own.
 #[derive(Clone)]
@@ -25,6 +25,8 @@ pub struct Examiner {
     pub card_profile: CardProfile,
     /// Whether a scored case shrinks to the machine's free memory, as well as to the policy's limit.
     pub fits_the_machine: bool,
+    /// What becomes of a solution that needs nvcc.
+    pub native_code: NativeCode,
     /// Where to write the pictures of a problem's first wrong image.
     pub pictures: Option<PathBuf>,
     /// Whether outcomes are to have what a page shows: pictures, and the source with its counters.
@@ -63,6 +65,7 @@ impl Examiner {
             policy,
             card_profile: CardProfile::h100(),
             fits_the_machine: true,
+            native_code: NativeCode::Trusted,
             pictures: None,
             illustrates: false,
             show_progress: true,

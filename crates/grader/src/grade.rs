@@ -16,7 +16,7 @@ impl Examiner {
             Ok(entry) => entry,
             Err(outcome) => return Ok(marks::nothing_ran(assignment, outcome)),
         };
-        let mut examination = Examination::new(self, assignment, entry);
+        let mut examination = Examination::new(self, assignment, entry)?;
         examination.check_awkward(is_hopeless)?;
         for case in &assignment.cases {
             examination.check_miniature(case)?;

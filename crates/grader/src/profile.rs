@@ -31,11 +31,7 @@ impl Examiner {
         selection: Result<Selection>,
         case: &str,
     ) -> Result<Profile> {
-        let entry = match &selection {
-            Ok(Selection::Entry(entry)) => Some(entry.clone()),
-            _ => None,
-        };
-        let outcome = self.check(
+        let (outcome, entry) = self.check_keeping_entry(
             assignment,
             selection,
             Scope::Case(&small_case(assignment, case)),
@@ -56,7 +52,7 @@ impl Examiner {
     }
 
     fn fill_in(&self, profile: &mut Profile, assignment: &Assignment, entry: Entry) -> Result<()> {
-        let mut examination = Examination::new(self, assignment, entry);
+        let mut examination = Examination::new(self, assignment, entry)?;
         let (notes, mut card) = (&mut profile.outcome.notes, self.card_profile.clone());
         if self.has_card() {
             match measure(&mut examination, &profile.case)? {

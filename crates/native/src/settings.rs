@@ -1,8 +1,9 @@
 //! How to run a command's CUDA programs, and how the command ended.
 
 use cuda_compile::native::Toolkit;
-use gpu_common::Card;
-use gpu_common::model::CardProfile;
+use cuda_runtime::Device;
+use simt::Card;
+use simt::model::CardProfile;
 
 /// What each process's simulator is like.
 pub struct Settings {
@@ -14,8 +15,8 @@ pub struct Settings {
     pub profile: CardProfile,
     /// Whether to run the unoptimised code with every check, or else the optimised with bounds checks.
     pub checks: bool,
-    /// The warp instructions that a process's launches may run in all.
-    pub budget: u64,
+    /// Makes one, for that card and with those checks.
+    pub simulator: Box<dyn Fn() -> Box<dyn Device> + Sync>,
     /// Whether to keep [`Report::profile`](crate::Report::profile), which runs each launch twice.
     pub counters: bool,
 }

@@ -52,25 +52,51 @@ pub(crate) fn compile_for_host(
         let compiled = prebuilt.host_function(wanted.0);
         return Ok(compiled.map(|compiled| (compiled, Place::default())));
     }
-    let Some(definition) = first_place(source, |text| wanted.line_of_definition(text)) else {
+    let Some((_, definition)) = definition_in(source, wanted) else {
         return Ok(None);
     };
-    match compile(compiler, &with_entry(source, wanted), HOST_TARGET) {
-        Ok(compiled) => Ok(Some((compiled, definition))),
+    let compiled = compile(compiler, &with_entry(source, wanted), HOST_TARGET);
+    Ok(unless_left_out(compiled, wanted, &definition)?.map(|it| (it, definition)))
+}
+
+/// The index of the file that seems to define the function, and the place.
+pub(crate) fn definition_in(source: &Source, wanted: Signature) -> Option<(usize, Place)> {
+    source.files.iter().enumerate().find_map(|(index, file)| {
+        let line = wanted.line_of_definition(&file.code)?;
+        Some((index, source.place(&file.name, line)))
+    })
+}
+
+/// Reads what came of compiling with an entry point. Gives nothing if the definition was not one.
+pub(crate) fn unless_left_out<T>(
+    compiled: Result<T>,
+    wanted: Signature,
+    definition: &Place,
+) -> Result<Option<T>> {
+    match compiled {
         Err(Error::Compile(errors)) if is_in_entry(&errors) => {
             let is_left_out = errors.iter().any(|error| says_undefined(error, wanted));
             if is_left_out {
                 Ok(None)
             } else {
-                Err(misfit(wanted, definition))
+                Err(misfit(wanted, definition.clone()))
             }
         }
-        Err(error) => Err(error),
+        other => other.map(Some),
     }
 }
 
 /// Adds a kernel that calls the host function, without which the compiler might drop it.
 fn with_entry(source: &Source, signature: Signature) -> Source {
+    let mut source = source.clone().with_option(HOST_PASS_OPTION);
+    if let Some(main) = source.files.first_mut() {
+        main.code += &entry_point(signature);
+    }
+    source
+}
+
+/// The C++ of [`ENTRY`], which takes the function's parameters and passes on its result.
+pub(crate) fn entry_point(signature: Signature) -> String {
     let names: Vec<String> = (0..signature.parameter_names().count())
         .map(|index| format!("gpulab_{index}"))
         .collect();
@@ -92,14 +118,10 @@ fn with_entry(source: &Source, signature: Signature) -> Source {
             "{other} gpulab_result = {call}; gpulab_return(&gpulab_result, sizeof gpulab_result);"
         ),
     };
-    let mut source = source.clone().with_option(HOST_PASS_OPTION);
-    if let Some(main) = source.files.first_mut() {
-        main.code += &format!(
-            "\n#line 1 \"{ENTRY_FILE}\"\nextern \"C\" GPULAB_ENTRY void {ENTRY}({}) {{ {body} }}\n",
-            parameters.join(", ")
-        );
-    }
-    source
+    format!(
+        "\n#line 1 \"{ENTRY_FILE}\"\nextern \"C\" GPULAB_ENTRY void {ENTRY}({}) {{ {body} }}\n",
+        parameters.join(", ")
+    )
 }
 
 pub(super) fn first_place(source: &Source, find: impl Fn(&str) -> Option<u32>) -> Option<Place> {

@@ -2,13 +2,14 @@
 
 mod entry;
 mod misuse;
+mod needs_nvcc;
 mod plain_call;
 mod signature;
 mod stubs;
 mod unmarked;
 
-pub(crate) use entry::compile_for_host;
 pub use entry::{ENTRY, HostCode};
+pub(crate) use entry::{compile_for_host, definition_in, entry_point, unless_left_out};
 pub use misuse::{check_kernels, explain_missing, unused_launches};
 pub use signature::{Signature, is_word_part, last_word};
 pub use stubs::kernel_symbols;

@@ -84,6 +84,10 @@ impl Toolkit {
 
 /// Renames the files in `ptx` as `source` knows them, which so learns of any that it lacks.
 fn with_names_from(source: &mut Source, ptx: &str) -> String {
+    with_files_renamed(ptx, |path| name_in(source, path))
+}
+
+pub(super) fn with_files_renamed(ptx: &str, mut rename: impl FnMut(PathBuf) -> String) -> String {
     let mut renamed = |line: &str| {
         let number = line
             .trim_start()
@@ -96,7 +100,7 @@ fn with_names_from(source: &mut Source, ptx: &str) -> String {
             .pop()?;
         Some(format!(
             ".file {number} \"{}\"",
-            name_in(source, tidied(Path::new(&path)))
+            rename(tidied(Path::new(&path)))
         ))
     };
     let lines: Vec<_> = ptx
@@ -106,13 +110,15 @@ fn with_names_from(source: &mut Source, ptx: &str) -> String {
     lines.join("\n")
 }
 
+/// The last part of a name is all that is looked up, so it must be no name of the user's.
+pub(super) fn library_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    format!("gpulab-std/<{}>", name.display())
+}
+
 fn name_in(source: &mut Source, path: PathBuf) -> String {
     if is_library_file(&path) {
-        // The last part of a name is all that is looked up, so it must be no name of the user's.
-        return format!(
-            "gpulab-std/<{}>",
-            path.file_name().unwrap_or_default().display()
-        );
+        return library_name(&path);
     }
     let is_same = |known: &&Path| tidied(&folders::absolute(known)) == path;
     let known = source.files().map(|(known, _)| known).find(is_same);

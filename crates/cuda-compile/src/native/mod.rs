@@ -7,8 +7,10 @@
 mod arguments;
 mod assembler;
 mod code;
+mod confinement;
 mod driver;
 mod folders;
+mod function;
 mod headers;
 mod home;
 mod kernels;
@@ -21,6 +23,8 @@ mod toolkit;
 mod wrapper;
 
 pub use code::DeviceCode;
+pub use confinement::Confinement;
+pub use function::{Built, Executable};
 pub use project::Project;
 pub use toolkit::{Destination, Toolkit};
 pub use wrapper::SUBCOMMAND;

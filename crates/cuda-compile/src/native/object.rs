@@ -36,7 +36,7 @@ const NOT_FOR_COMPILING: [&str; 19] = [
 ];
 
 /// The variables that change what nvcc or the C++ compiler makes.
-const VARIABLES: [&str; 6] = [
+pub(super) const VARIABLES: [&str; 6] = [
     "CPATH",
     "C_INCLUDE_PATH",
     "CPLUS_INCLUDE_PATH",

@@ -24,6 +24,23 @@ pub(super) fn rewrite(
     text: &str,
     mut resolve: impl FnMut(&str) -> Result<String, String>,
 ) -> String {
+    rewrite_with(text, |wanted| {
+        if STANDARD_HEADERS.split_whitespace().any(|it| it == wanted) {
+            return Ok(format!("\"{PRELUDE_NAME}\""));
+        }
+        match resolve(wanted) {
+            Ok(name) => Ok(format!("\"{name}\"")),
+            Err(_) if Library::of(wanted).is_some() => Ok(format!("<{wanted}>")),
+            Err(reason) => Err(reason),
+        }
+    })
+}
+
+/// The same with no headers of ours. `resolve` gives each name with its quotes or brackets.
+pub(super) fn rewrite_with(
+    text: &str,
+    mut resolve: impl FnMut(&str) -> Result<String, String>,
+) -> String {
     let mut code = String::with_capacity(text.len());
     for (line, physical_lines) in logical_lines(text) {
         match find_directive(&line) {
@@ -94,15 +111,8 @@ fn replacement(directive: &str, resolve: impl FnOnce(&str) -> Result<String, Str
         return format!("error write this as #include \"file\", with the name spelt out: {rest}");
     };
     let rest = defuse(rest);
-    if STANDARD_HEADERS
-        .split_whitespace()
-        .any(|header| header == wanted)
-    {
-        return format!("include \"{PRELUDE_NAME}\"{rest}");
-    }
     match resolve(wanted) {
-        Ok(name) => format!("include \"{name}\"{rest}"),
-        Err(_) if Library::of(wanted).is_some() => format!("include <{wanted}>{rest}"),
+        Ok(name) => format!("include {name}{rest}"),
         Err(reason) => {
             let complaint = defuse(&format!("cannot use {wanted}: {reason}"));
             format!("error {}{rest}", complaint.replace(['\n', '*'], " "))

@@ -22,10 +22,6 @@ pub(crate) enum Library {
 impl Library {
     /// What an included name belongs to. None leads out of its folder.
     pub(crate) fn of(name: &str) -> Option<Self> {
-        let is_tame = name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"_./".contains(&byte))
-            && !name.contains("..");
         let is_in = |list: &str| {
             list.split_whitespace()
                 .any(|known| known == name || known.ends_with('/') && name.starts_with(known))
@@ -33,8 +29,14 @@ impl Library {
         let lists = [(PLAIN, Self::Plain), (WITH_LIBCUDACXX, Self::Libcudacxx)];
         lists
             .into_iter()
-            .find_map(|(list, library)| (is_tame && is_in(list)).then_some(library))
+            .find_map(|(list, library)| (is_tame(name) && is_in(list)).then_some(library))
     }
+}
+
+/// Whether an included name stays inside the folders in which it is looked for.
+pub(crate) fn is_tame(name: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_./+-".contains(&byte);
+    name.bytes().all(is_plain) && !name.contains("..") && !name.starts_with('/')
 }
 
 /// Whether the compiler must know a user's file of this name by another.

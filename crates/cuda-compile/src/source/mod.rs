@@ -6,6 +6,7 @@
 mod files;
 mod includes;
 mod libraries;
+mod route;
 mod witnesses;
 
 use std::path::{Component, Path, PathBuf};
@@ -18,7 +19,8 @@ use crate::prebuilt::Prebuilt;
 
 pub use files::{Files, Folder, MAX_FILE_BYTES, is_source_file};
 pub(crate) use includes::included_name;
-pub(crate) use libraries::Library;
+pub(crate) use libraries::{Library, is_tame};
+pub(crate) use route::{Route, TIMER};
 
 /// `kernels/include`. These are found by name, whatever is on disk.
 pub static PUBLIC_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/include");
@@ -38,6 +40,10 @@ pub struct Source {
     pub(crate) options: Vec<String>,
     /// Stands in for the files of a solution whose source is withheld.
     pub(crate) prebuilt: Option<Prebuilt>,
+    /// The names of the files besides the main one that are compiled by themselves.
+    pub(crate) units: Vec<String>,
+    pub(crate) route: Route,
+    is_confined: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,6 +173,9 @@ impl Source {
             files: Vec::new(),
             options: Vec::new(),
             prebuilt: None,
+            units: Vec::new(),
+            route: Route::default(),
+            is_confined: false,
         };
         source.add(normalize(path), text);
         // Resolving a file's includes appends to the list that is being walked.

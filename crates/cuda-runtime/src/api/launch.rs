@@ -8,7 +8,7 @@ use simt::occupancy::Block;
 
 use crate::mistake::{Checked, Mistake};
 use crate::order::Entry;
-use crate::runtime::{Queued, Runtime, StandIn};
+use crate::runtime::{Queued, Rules, Runtime, StandIn};
 use crate::{Bytes, Code, Kernel, Launch, Shape, Side};
 
 impl Runtime<'_> {
@@ -232,7 +232,9 @@ impl Runtime<'_> {
                 if stand_ins.iter().all(|it| it.host != stand_in.host) {
                     stand_ins.push(stand_in);
                 }
-            } else if !self.is_program() {
+            } else if let Rules::Function { is_native, .. } = self.rules
+                && !(is_native && parameter.is_array)
+            {
                 let verb = if parameter.is_array {
                     "holds a pointer to"
                 } else {

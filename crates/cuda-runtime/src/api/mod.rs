@@ -125,7 +125,7 @@ impl<'a> Runtime<'a> {
 }
 
 /// A `gpulab_memory`.
-fn side(memory: u64) -> Side {
+pub(crate) fn side(memory: u64) -> Side {
     match memory as u32 {
         1 => Side::Pinned,
         2 => Side::Managed,

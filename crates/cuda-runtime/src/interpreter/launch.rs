@@ -1,20 +1,13 @@
 //! `kernel<<<grid, block, shared, stream>>>(arguments)`, which each compiler splits into several calls.
 
-use diagnostic::{Kind, text};
 use simt::HostCall;
 
-use super::caller::Interpreted;
+use super::host::Interpreted;
 use crate::api::word;
 use crate::arrays::Array;
 use crate::mistake::{Checked, Mistake};
-use crate::runtime::{Queued, Runtime, SUCCESS};
-use crate::{Bytes, Dim3, Shape, Side, Slice};
-
-/// The most launches in one call.
-const MAX_LAUNCHES: u64 = 200_000;
-
-/// What each launch adds to the budget: several times what a loop of checked launches spends on it.
-const INSTRUCTIONS_A_LAUNCH: u64 = 1000;
+use crate::runtime::{Runtime, SUCCESS};
+use crate::{Bytes, Dim3, Host, Shape, Side, Slice};
 
 /// The launches that are under way. Working out an argument may take a launch of its own.
 #[derive(Default)]
@@ -23,7 +16,6 @@ pub(super) struct Launches {
     configured: Vec<(u64, Shape, u64)>,
     /// Under clang: what stands between the angle brackets.
     pushed: Vec<Vec<Vec<u8>>>,
-    count: u64,
 }
 
 impl Launches {
@@ -31,7 +23,7 @@ impl Launches {
     pub(super) fn answer(
         &mut self,
         runtime: &mut Runtime,
-        caller: &Interpreted,
+        host: &Interpreted,
         call: &HostCall,
         words: &[u64],
     ) -> Option<Checked<u64>> {
@@ -41,7 +33,7 @@ impl Launches {
         };
         Some(match (call.name.as_str(), words) {
             ("cudaGetParameterBufferV2", &[kernel, _, _, shared]) => {
-                self.configure(runtime, caller, kernel, shape(shared))
+                self.configure(runtime, host, kernel, shape(shared))
             }
             ("cudaLaunchDeviceV2", &[_, stream]) => {
                 self.launch_configured(runtime, stream).map(|()| SUCCESS)
@@ -64,7 +56,7 @@ impl Launches {
     fn configure(
         &mut self,
         runtime: &mut Runtime,
-        caller: &Interpreted,
+        host: &Interpreted,
         address: u64,
         shape: Shape,
     ) -> Checked<u64> {
@@ -73,7 +65,7 @@ impl Launches {
             .parameters
             .last()
             .map_or(0, |last| last.offset + last.size);
-        let buffer = caller.host_memory(len.into(), Side::Pageable)?;
+        let buffer = host.memory(len.into(), Side::Pageable)?;
         let memory = Slice::from_raw(buffer.address, len as usize);
         runtime.arrays.add(Array {
             block: buffer.block,
@@ -111,30 +103,6 @@ impl Launches {
             .iter()
             .zip(parts)
             .try_for_each(|(&address, part)| runtime.store(address, &part))
-    }
-
-    /// Counts the launch among what a call has queued, if there is one.
-    pub(super) fn count(&mut self, queued: &[Queued], caller: &Interpreted) -> Checked {
-        if !queued.iter().any(|it| matches!(it, Queued::Launch(_))) {
-            return Ok(());
-        }
-        self.count += 1;
-        if self.count > MAX_LAUNCHES {
-            let message = format!(
-                "the host function has made {} launches, which is the limit",
-                text::count(MAX_LAUNCHES)
-            );
-            let advice = "look for a loop that never ends, or give each launch more of the work";
-            return Err(Mistake::of_kind(Kind::Timeout, message)
-                .advise(advice)
-                .into());
-        }
-        caller
-            .program
-            .thread
-            .borrow_mut()
-            .extend_budget(INSTRUCTIONS_A_LAUNCH);
-        Ok(())
     }
 }
 

@@ -1,21 +1,14 @@
-//! Runs a graded host function, written in plain CUDA, in place of launch code in Rust.
+//! Runs a graded host function on the interpreter, so that none of it is ever native code.
 //!
-//! The function is compiled to PTX like everything else, and runs as one thread on the interpreter
-//! (`program`), so that none of it is ever native code. Besides the runtime it has a little of the
-//! C library (`library`), and the calls that the compilers turn a launch into (`launch`).
-//!
-//! The interpreter is far slower than the host that it stands for, so it runs off the clock (`run`).
+//! The function is compiled to PTX like everything else, and runs as one thread (`program`). Besides
+//! the runtime it has a little of the C library (`library`), and the calls that the compilers turn a
+//! launch into (`launch`).
 
 mod blocks;
-mod call;
-mod caller;
+mod engine;
+mod host;
 mod launch;
 mod library;
-mod loaded;
 mod program;
-mod run;
 
-pub use call::Call;
-pub use loaded::Loaded;
 pub use program::HostProgram;
-pub use run::HostRun;

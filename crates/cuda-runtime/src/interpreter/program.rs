@@ -8,9 +8,8 @@ use cuda_compile::{CompilerChoice, Source};
 use diagnostic::{Diagnostic, Error, Kind, Place, Result};
 use simt::{HostOptions, HostThread, LaunchError};
 
-use super::Loaded;
 use super::blocks::Blocks;
-use crate::Slice;
+use crate::{Loaded, Slice};
 
 /// The unoptimised PTX instructions that one call may run, besides those that its launches earn.
 pub(crate) const INSTRUCTION_BUDGET: u64 = 1_000_000;

@@ -14,7 +14,7 @@ use crate::arrays::Array;
 use crate::mistake::{Checked, Failure, Mistake};
 use crate::order::{Mode, Timeline};
 use crate::runtime::{Reply, Rules, Runtime, SUCCESS};
-use crate::{Caller, Code, Device, Side, Site, Slice};
+use crate::{Caller, Code, Device, Direction, Side, Site, Slice};
 
 /// The calls that still work once a kernel has brought the card down.
 const NEED_NO_CARD: [&str; 5] = [
@@ -45,17 +45,6 @@ pub struct Request<'a> {
     pub thread: u64,
     /// Whether stream 0 is that thread's own.
     pub has_per_thread_streams: bool,
-}
-
-/// What the host was doing with some memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// Loading.
-    Reads,
-    /// Storing.
-    Writes,
-    /// The processor does not say.
-    Unknown,
 }
 
 /// Memory that the host must keep clear of until it has waited.
@@ -200,25 +189,15 @@ impl<'a> WholeProgram<'a> {
     pub fn judge_access(&mut self, address: u64, direction: Direction, site: Site) -> bool {
         let runtime = &mut self.runtime;
         runtime.site = site;
-        let Some(array) = runtime.arrays.find(address) else {
-            return false;
-        };
-        let (verb, noun, mode) = match direction {
-            Direction::Reads => ("reads", "a read on the host", Mode::Read),
-            Direction::Writes => ("writes", "a write on the host", Mode::Write),
-            Direction::Unknown => ("follows a pointer to", "the host", Mode::Read),
-        };
-        let outcome = match array.side {
-            Side::Device => Err(array.followed_on_host(verb).into()),
-            _ => runtime.host_span(address, 1, mode, noun),
-        };
+        let outcome = runtime.stopped_access(address, direction);
+        let is_known = !matches!(outcome, Ok(false));
         if let Err(Failure::Mistake(mistake)) = outcome {
             runtime
                 .caller
                 .report(mistake.at(&runtime.site, &*runtime.caller));
         }
         self.report_races();
-        true
+        is_known
     }
 
     /// Reports the calls that failed and, if the program has ended well, what it never freed.

@@ -86,6 +86,8 @@ pub(crate) trait Backend {
     fn run_clock(&self, _is_running: bool) -> bool {
         true
     }
+    /// Tells a surveyor of work that the host has done by itself.
+    fn note_host_work(&self, _time: Duration) {}
     fn take_demands(&self, _last_launch: Coverage) -> Result<Surveyed> {
         Ok(Surveyed::default())
     }

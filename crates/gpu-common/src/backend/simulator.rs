@@ -249,6 +249,10 @@ impl Backend for Simulator {
             .is_none_or(|it| std::mem::replace(&mut it.is_on_the_clock, is_running))
     }
 
+    fn note_host_work(&self, time: Duration) {
+        self.note(|| Demand::host(time));
+    }
+
     fn take_demands(&self, last_launch: Coverage) -> Result<Surveyed> {
         let State {
             machine, surveying, ..

@@ -152,13 +152,13 @@ fn libraries_get_one_sentence() {
         assert_says(
             &program,
             "error[compile]: Thrust, CUB's device algorithms and the C++ containers",
-            "cudaMalloc",
+            "need nvcc",
         );
     }
     assert_says(
         &with_body("std::cout << n;  // HERE"),
         "error[compile]",
-        "print with printf",
+        "need nvcc",
     );
     assert_says(
         &with_body("cudaGraphLaunch(0, 0);  // HERE"),

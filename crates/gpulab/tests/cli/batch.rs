@@ -29,7 +29,7 @@ fn desk() -> Desk {
 }
 
 /// Each student's name, status and score.
-fn gradebook(desk: &Desk) -> Vec<String> {
+pub(crate) fn gradebook(desk: &Desk) -> Vec<String> {
     let csv = desk.read("gpulab-results/gradebook.csv");
     csv.lines()
         .skip(1)

@@ -5,6 +5,7 @@
 mod batch;
 mod card;
 mod clang;
+mod confined;
 mod course;
 mod desk;
 mod docs;
@@ -14,6 +15,7 @@ mod grade;
 mod kept;
 mod marks;
 mod messages;
+mod native;
 mod page;
 mod profile;
 mod programs;

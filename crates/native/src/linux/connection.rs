@@ -4,22 +4,21 @@ use std::cell::RefCell;
 use std::io;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cuda_runtime::{Caller, Code, Direction, WholeProgram};
+use cuda_runtime::{Caller, Code, Site, WholeProgram};
 use diagnostic::{Diagnostic, Kind, Severity};
-use gpu_common::{Device, Platform, Simulation};
 
 use super::fault::Fault;
 use super::host::Host;
 use super::process::Process;
 use super::progress::Progress;
 use super::shared::Shared;
-use super::units::Symbol;
-use super::wire::{ORDER_BYTES, Orders, Request};
+use super::wire::{Orders, Request, greet};
 use crate::{Report, Settings};
 
 /// A shorter pause between two calls is mostly the cost of reaching us, and takes no simulated time.
@@ -27,21 +26,14 @@ const HOST_WORK: Duration = Duration::from_millis(1);
 
 /// Serves the process with this id, and says what its run showed.
 pub(super) fn serve(socket: &UnixStream, pid: i32, settings: &Settings) -> io::Result<Report> {
-    let hello = Request::receive(socket).ok_or(io::ErrorKind::UnexpectedEof)?;
-    let sizes = [size_of::<Request>(), ORDER_BYTES].map(|it| it as u64);
-    let Some(&[descriptor]) = hello.arguments().strip_prefix(&sizes) else {
-        return Err(io::Error::other(
-            "another release of gpulab built it; build it again",
-        ));
-    };
     let process = Process::open(pid)?;
-    let shared = Shared::new(process.file(descriptor)?)?;
+    let shared = Shared::new(process.file(greet(socket)?)?)?;
     Orders::default().send(0, socket)?;
 
-    let (device, progress) = (simulator(settings), Progress::default());
+    let (device, progress) = ((settings.simulator)(), Progress::default());
     let host = Rc::new(Host {
         settings,
-        device: &device,
+        device: &*device,
         progress: &progress,
         report: RefCell::default(),
         process,
@@ -56,7 +48,7 @@ pub(super) fn serve(socket: &UnixStream, pid: i32, settings: &Settings) -> io::R
     thread::scope(|scope| {
         scope.spawn(|| progress.watch(socket, &monitor, settings.checks));
         let _hang_up = HangUp(socket);
-        let program = WholeProgram::new(&device, host.clone(), settings.profile.clone());
+        let program = WholeProgram::new(&*device, host.clone(), settings.profile.clone());
         Connection {
             host: &host,
             program,
@@ -74,23 +66,6 @@ impl Drop for HangUp<'_> {
     fn drop(&mut self) {
         _ = self.0.shutdown(Shutdown::Both);
     }
-}
-
-fn simulator(settings: &Settings) -> Device {
-    let simulation = if settings.checks {
-        Simulation::CHECKED
-    } else {
-        Simulation::FAST
-    };
-    let platform = Platform {
-        card: settings.card,
-        ..Platform::default()
-    };
-    platform.simulator(
-        simulation
-            .with_budget(settings.budget)
-            .with_memory(Simulation::memory_of_this_machine()),
-    )
 }
 
 struct Connection<'a> {
@@ -121,25 +96,10 @@ impl Connection<'_> {
     }
 
     fn answer(&mut self, request: &Request) -> u64 {
-        let host = self.host;
         match (request.name(), request.arguments()) {
-            ("add_code", &[code, is_relocatable]) => {
-                host.units.borrow_mut().add_code(code, is_relocatable != 0)
-            }
-            ("add_symbol", &[code, address, name, bytes]) => host
-                .units
-                .borrow_mut()
-                .add_symbol(address, Symbol { code, name, bytes }),
-            ("add_managed", &[code, pointer, name]) => host.units.borrow_mut().add_managed(
-                pointer,
-                Symbol {
-                    code,
-                    name,
-                    bytes: 0,
-                },
-            ),
-            ("reserve_heap", &[bytes]) => return host.machine().reserve_heap(bytes).into(),
+            ("reserve_heap", &[bytes]) => return self.host.machine().reserve_heap(bytes).into(),
             ("exit", &[status]) => self.has_ended_well = status == 0,
+            _ if self.host.units.borrow_mut().register(request) => {}
             _ => return self.answer_on_a_line(request),
         }
         0
@@ -147,10 +107,13 @@ impl Connection<'_> {
 
     fn answer_on_a_line(&mut self, request: &Request) -> u64 {
         let host = self.host;
-        let site =
-            host.lines
-                .borrow_mut()
-                .site(request.frames(), &host.process, &host.settings.toolkit);
+        let own_file = |file: &Path| {
+            (!host.settings.toolkit.is_library_file(file)).then(|| file.to_string_lossy().into())
+        };
+        let site = host
+            .lines
+            .borrow_mut()
+            .site(request.frames(), &host.process, &own_file);
         host.site.replace(site.clone());
         match host.with_units(|units, loading| units.place_managed(loading)) {
             Ok(variables) => variables
@@ -162,21 +125,11 @@ impl Connection<'_> {
             }
         }
         let (name, arguments) = (request.name(), request.arguments());
-        match (name, arguments) {
-            ("place_managed", []) => return 0,
-            ("fault", &[address, direction, registers, count]) => {
-                let direction = *[Direction::Reads, Direction::Writes]
-                    .get(direction as usize)
-                    .unwrap_or(&Direction::Unknown);
-                let fault = Fault {
-                    address,
-                    direction,
-                    registers: (registers, count as usize),
-                    site,
-                };
-                return u64::from(!fault.handle(&mut self.program, host));
-            }
-            _ => {}
+        if name == "place_managed" {
+            return 0;
+        }
+        if let Some(fault) = Fault::of(request) {
+            return u64::from(!self.handle(&fault, site));
         }
         let (thread, has_per_thread_streams) =
             (request.thread, request.has_per_thread_streams != 0);
@@ -197,6 +150,33 @@ impl Connection<'_> {
             }
         }
         code
+    }
+
+    /// Reports a fault if it is a mistake, and tells whether the instruction may be run again.
+    fn handle(&mut self, fault: &Fault, site: Site) -> bool {
+        let host = self.host;
+        let array_at = |address| {
+            let machine = host.machine();
+            machine
+                .buffer_at(address)
+                .map(|(label, start, _)| (label.to_owned(), start))
+        };
+        let address = fault.address(&host.process, &host.place(&site).text, array_at);
+        let is_known = self
+            .program
+            .judge_access(address, fault.direction, site.clone());
+        if host.shared.borrow_mut().excuse(address) {
+            return true;
+        }
+        if !is_known {
+            let message = fault.describe(address, array_at(address).map(|(label, _)| label));
+            let mut crash = Diagnostic::error(Kind::Crash, message);
+            crash
+                .places
+                .extend((site.line > 0).then(|| host.place(&site)));
+            host.report(crash);
+        }
+        false
     }
 
     fn finish(self) {

@@ -4,10 +4,9 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use cuda_runtime::{
-    Allocation, Caller, Code, Effects, Kernel, Launch, Side, Site, Slice, Variable,
+    Allocation, Caller, Code, Device, Effects, Kernel, Launch, Side, Site, Slice, Variable,
 };
 use diagnostic::{Diagnostic, Error, Kind, Place, Result, text};
-use gpu_common::Device;
 use simt::{Machine, MemoryError};
 
 use super::launcher::{Job, Launcher};
@@ -23,7 +22,7 @@ const MORE_THAN_ANY_CARD: u64 = 512 << 30;
 
 pub(super) struct Host<'a> {
     pub(super) settings: &'a Settings,
-    pub(super) device: &'a Device,
+    pub(super) device: &'a dyn Device,
     pub(super) progress: &'a Progress,
     pub(super) process: Process,
     pub(super) shared: RefCell<Shared>,
@@ -92,12 +91,9 @@ impl Host<'_> {
 
 impl Caller for Host<'_> {
     fn check(&self, address: u64, bytes: u64) -> Result<(), MemoryError> {
-        self.read(address, &mut [0])?;
-        if bytes > 1 {
-            self.read(address.saturating_add(bytes - 1), &mut [0])
-        } else {
-            Ok(())
-        }
+        self.process
+            .check(address, bytes)
+            .map_err(|_| MemoryError::NotABuffer(address))
     }
 
     fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {

@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use addr2line::Loader;
 use cuda_compile::MAX_FILE_BYTES;
-use cuda_compile::native::Toolkit;
 use cuda_runtime::Site;
 use diagnostic::{Place, text};
 
 use super::process::{Mapped, Process};
+
+/// Gives the name for a source file, unless it is a library's.
+pub(super) type OwnFile<'a> = &'a dyn Fn(&Path) -> Option<Rc<str>>;
 
 #[derive(Default)]
 pub(super) struct Lines {
@@ -23,17 +26,23 @@ pub(super) struct Lines {
 }
 
 impl Lines {
+    /// Keeps only the tables, which will serve another process of the same program.
+    pub(super) fn forget_addresses(&mut self) {
+        self.mappings.clear();
+        self.sites.clear();
+    }
+
     /// The innermost of `frames` that is on a line of the user's own.
     pub(super) fn site(
         &mut self,
         frames: impl Iterator<Item = u64>,
         process: &Process,
-        toolkit: &Toolkit,
+        own_file: OwnFile,
     ) -> Site {
         for address in frames {
             if !self.sites.contains_key(&address) {
                 // A return address is just past its call, and so perhaps on the next line.
-                let site = self.look_up(address - 1, process, toolkit);
+                let site = self.look_up(address - 1, process, own_file);
                 self.sites.insert(address, site);
             }
             if let Some(site) = &self.sites[&address] {
@@ -43,7 +52,7 @@ impl Lines {
         Site::default()
     }
 
-    fn look_up(&mut self, address: u64, process: &Process, toolkit: &Toolkit) -> Option<Site> {
+    fn look_up(&mut self, address: u64, process: &Process, own_file: OwnFile) -> Option<Site> {
         let holds = |it: &Mapped| it.addresses.contains(&address);
         if !self.mappings.iter().any(holds) {
             self.mappings.push(process.mapped_at(address)?);
@@ -62,10 +71,8 @@ impl Lines {
         locations.find_map(|location| {
             let (file, line) = (location.file?, location.line?);
             let is_generated = file.contains(".cudafe1.");
-            (!is_generated && !toolkit.is_library_file(Path::new(file))).then(|| Site {
-                file: file.into(),
-                line,
-            })
+            let file = own_file(Path::new(file)).filter(|_| !is_generated)?;
+            Some(Site { file, line })
         })
     }
 

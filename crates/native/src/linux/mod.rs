@@ -2,6 +2,7 @@
 
 mod connection;
 mod fault;
+mod function;
 mod host;
 mod launcher;
 mod lines;
@@ -13,5 +14,6 @@ mod supervise;
 mod units;
 mod wire;
 
+pub use function::Function;
 pub use session::serve;
 pub use supervise::supervise;

@@ -9,7 +9,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
-use cuda_runtime::Pending;
+use cuda_runtime::{HostBlock, POISON, Pending};
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::fs::{FallocateFlags, SealFlags};
 use simt::Mapping;
@@ -61,16 +61,37 @@ impl Shared {
         len: u64,
         orders: &mut Orders,
     ) -> io::Result<Mapping> {
+        let words = self
+            .grow(address, len, orders)?
+            .len(len.next_multiple_of(4) as usize)
+            .map_raw(&self.file)?;
+        Ok(Box::new(Words(words)))
+    }
+
+    /// The same, for a process that stands still whenever we use the bytes.
+    pub(super) fn add_block(
+        &mut self,
+        address: u64,
+        len: u64,
+        orders: &mut Orders,
+    ) -> io::Result<HostBlock> {
+        let mut options = self.grow(address, len.max(1), orders)?;
+        // SAFETY: the file is sealed against shrinking. A thread of the process's that does not stand
+        // still can only garble bytes that are its own data.
+        let mut bytes = unsafe { options.len(len as usize).populate().map_mut(&self.file)? };
+        bytes.fill(POISON);
+        Ok(HostBlock::new(bytes))
+    }
+
+    fn grow(&mut self, address: u64, len: u64, orders: &mut Orders) -> io::Result<MmapOptions> {
         let (offset, pages) = (self.file_bytes, self.pages(address, len));
         self.file_bytes += pages.end - pages.start;
         self.file.set_len(self.file_bytes)?;
-        let words = MmapOptions::new()
-            .offset(offset)
-            .len(len.next_multiple_of(4) as usize)
-            .map_raw(&self.file)?;
         self.arrays.insert(address, (len, offset));
         orders.map(pages, offset);
-        Ok(Box::new(Words(words)))
+        let mut options = MmapOptions::new();
+        options.offset(offset);
+        Ok(options)
     }
 
     /// Gives an array's memory back to the system, and has the process fault if it uses it again.

@@ -10,6 +10,7 @@ use diagnostic::{Error, Result};
 use simt::{Machine, ModuleId};
 
 use super::process::Process;
+use super::wire::Request;
 
 /// What the process has registered, by the addresses that it gave.
 #[derive(Default)]
@@ -53,17 +54,36 @@ pub(super) struct Loading<'a> {
 }
 
 impl Units {
-    pub(super) fn add_code(&mut self, code: u64, is_relocatable: bool) {
-        self.codes.insert(code, is_relocatable);
+    /// Takes note of a request that describes code, and tells whether it is one.
+    pub(super) fn register(&mut self, request: &Request) -> bool {
+        match (request.name(), request.arguments()) {
+            ("add_code", &[code, is_relocatable]) => {
+                _ = self.codes.insert(code, is_relocatable != 0)
+            }
+            // Several files may instantiate one template, and any of their kernels will do.
+            ("add_symbol", &[code, address, name, bytes]) => {
+                self.symbols
+                    .entry(address)
+                    .or_insert(Symbol { code, name, bytes });
+            }
+            ("add_managed", &[code, pointer, name]) => self.managed.push((
+                pointer,
+                Symbol {
+                    code,
+                    name,
+                    bytes: 0,
+                },
+            )),
+            _ => return false,
+        }
+        true
     }
 
-    /// Several files may instantiate one template, and any of their kernels will do.
-    pub(super) fn add_symbol(&mut self, address: u64, symbol: Symbol) {
-        self.symbols.entry(address).or_insert(symbol);
-    }
-
-    pub(super) fn add_managed(&mut self, pointer: u64, symbol: Symbol) {
-        self.managed.push((pointer, symbol));
+    /// The kernel whose stub is at `address`, or the variable whose shadow is around it, with how
+    /// far into that it is.
+    pub(super) fn symbol_at(&self, address: u64) -> Option<(Symbol, u64)> {
+        let (&start, &symbol) = self.symbols.range(..=address).next_back()?;
+        (address - start < symbol.bytes.max(1)).then_some((symbol, address - start))
     }
 
     /// Gives the process the address of each `__managed__` variable that it has yet to be given,
@@ -92,10 +112,8 @@ impl Units {
         address: u64,
         loading: &mut Loading,
     ) -> Result<Option<Variable>> {
-        match self.symbols.range(..=address).next_back() {
-            Some((&start, &symbol)) if address - start < symbol.bytes => {
-                self.variable(symbol, address - start, loading)
-            }
+        match self.symbol_at(address) {
+            Some((symbol, offset)) if symbol.bytes > 0 => self.variable(symbol, offset, loading),
             _ => Ok(None),
         }
     }

@@ -10,6 +10,18 @@ use bytemuck::{Pod, Zeroable};
 /// The variable that tells a process our socket's name.
 pub(super) const SOCKET_VARIABLE: &str = "GPULAB_SOCKET";
 
+/// Takes a process's first request, and gives its descriptor of the file that it shares with us.
+pub(super) fn greet(socket: &UnixStream) -> io::Result<u64> {
+    let hello = Request::receive(socket).ok_or(io::ErrorKind::UnexpectedEof)?;
+    let sizes = [size_of::<Request>(), ORDER_BYTES].map(|it| it as u64);
+    match hello.arguments().strip_prefix(&sizes) {
+        Some(&[descriptor]) => Ok(descriptor),
+        _ => Err(io::Error::other(
+            "another release of gpulab built it; build it again",
+        )),
+    }
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Request {
@@ -62,7 +74,7 @@ pub(super) enum Access {
 pub(super) struct Orders(Vec<u8>);
 
 /// An `Order` is a verb, an address, a length and a value.
-pub(super) const ORDER_BYTES: usize = size_of::<[u64; 4]>();
+const ORDER_BYTES: usize = size_of::<[u64; 4]>();
 
 enum Verb {
     GiveBack,

@@ -1,6 +1,7 @@
 //! What one launch asks of a card: the input of the model.
 
 use std::ops::{Index, IndexMut};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -75,9 +76,11 @@ pub(super) enum Count {
     BusBytes,
     /// The time in the tensor cores.
     TensorNs,
+    /// The time that the host spends on work of its own.
+    HostNs,
 }
 
-const COUNTS: usize = Count::TensorNs as usize + 1;
+const COUNTS: usize = Count::HostNs as usize + 1;
 
 /// A figure for each [`Count`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -158,6 +161,21 @@ impl Demand {
             blocks_host: true,
             ..Self::named("(wait)")
         }
+    }
+
+    /// Work that the host does by itself, while the card stands idle.
+    pub fn host(time: Duration) -> Self {
+        let mut host = Self {
+            blocks_host: true,
+            ..Self::named("(host)")
+        };
+        host.work[Count::HostNs] = time.as_nanos() as f64;
+        host
+    }
+
+    /// The time of [such work](Self::host).
+    pub fn host_ms(&self) -> f64 {
+        self.work[Count::HostNs] / 1e6
     }
 
     /// The blocks of its grid.

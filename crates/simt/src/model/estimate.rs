@@ -159,8 +159,8 @@ impl LaunchEstimate {
             gap + starting,
         ];
         Self {
+            ms: (gap + running) / 1e6 + demand.host_ms(),
             demand,
-            ms: (gap + running) / 1e6,
             terms: Terms(terms.map(|ns| ns / 1e6)),
         }
     }

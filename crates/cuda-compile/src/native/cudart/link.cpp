@@ -2,6 +2,7 @@
 #include "link.h"
 
 #include <execinfo.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -100,7 +101,7 @@ void start_watching_gpulab() {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-void open_link() {
+void connect_to_gpulab() {
     // The name is an abstract one, which starts with a zero byte and leaves no file behind.
     const char* name = getenv("GPULAB_SOCKET");
     sockaddr_un address = {AF_UNIX, {}};
@@ -115,7 +116,18 @@ void open_link() {
     socklen_t size = sizeof gpulab;
     getsockopt(link, SOL_SOCKET, SO_PEERCRED, &gpulab, &size);
     prctl(PR_SET_PTRACER, gpulab.pid);
+}
 
+void open_link() {
+    // A graded function is handed its socket as standard input, since it may open none.
+    if (getenv("GPULAB_FUNCTION")) {
+        link = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+        int nothing = open("/dev/null", O_RDONLY);
+        dup3(nothing, STDIN_FILENO, 0);
+        close(nothing);
+    } else {
+        connect_to_gpulab();
+    }
     shared_memory = memfd_create("gpulab", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     exchange(make_request("hello", {sizeof(Request), sizeof(Order), uint64_t(shared_memory)}));
     for (const Request& request : postponed()) exchange(request);
@@ -131,6 +143,7 @@ void open_link() {
 }  // namespace
 
 void find_frames(void** frames) {
+    Overhead overhead;
     constexpr int room = std::size(Request{}.frames);
     std::fill(frames + backtrace(frames, room), frames + room, nullptr);
 }
@@ -139,6 +152,7 @@ uint64_t call(const char* name, std::initializer_list<uint64_t> arguments,
               bool has_per_thread_streams, void* const* frames) {
     if (is_cut_off) return cudaErrorInitializationError;
     int saved_errno = errno;
+    Overhead overhead;
     Request request = make_request(name, arguments);
     request.has_per_thread_streams = has_per_thread_streams;
     if (frames) {
@@ -155,6 +169,7 @@ uint64_t call(const char* name, std::initializer_list<uint64_t> arguments,
 
 void call_when_linked(const char* name, std::initializer_list<uint64_t> arguments) {
     if (is_cut_off) return;
+    Overhead overhead;
     std::lock_guard<std::mutex> lock(turn);
     if (link < 0) {
         postponed().push_back(make_request(name, arguments));

@@ -36,8 +36,24 @@ void call_when_linked(const char* name, std::initializer_list<uint64_t> argument
 // Fills in a `Request::frames`.
 void find_frames(void** frames);
 
+// Tells gpulab of a signal that ends the process, with the line that it stopped.
+void report_fatal(int signal);
+
 // Has faults on device, managed and pinned memory reported, and the program's exit.
 void watch_process();
+
+// The CPU time that a thread spends while one of these lives is ours, and not the program's.
+class Overhead {
+public:
+    Overhead();
+    ~Overhead();
+
+private:
+    int64_t start_ns;
+};
+
+// The process's CPU time so far, less all `Overhead`.
+int64_t own_cpu_ns();
 
 // A function that gpulab answers.
 template <class Signature>

@@ -5,21 +5,21 @@
 //! code. The clock stops again only once the device is idle, so no kernel ever runs untimed.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use cuda_compile::host::Signature;
 use diagnostic::{Error, Kind, Result, text};
-use simt::{HostAccess, HostCall, HostStep, HostThread, LaunchError};
 
-use super::Loaded;
 use super::call::{Call, Passed};
-use super::caller::Interpreted;
-use super::launch::Launches;
-use super::program::{HostProgram, INSTRUCTION_BUDGET};
-use crate::api::word;
+use super::caller::Graded;
+use super::engine::{Engine, Input, Step};
 use crate::arrays::{Array, Arrays};
 use crate::mistake::{Checked, Failure, Mistake};
 use crate::runtime::{Queued, Reply, Rules, Runtime, Sequel};
-use crate::{Caller, Command, HostRange, Side, Site, Slice};
+use crate::{Caller, Command, HostRange, Side, Slice};
+
+/// The most launches in one call.
+const MAX_LAUNCHES: u64 = 200_000;
 
 /// The most commands that are queued before they are issued.
 const MAX_QUEUED: usize = 4096;
@@ -27,9 +27,12 @@ const MAX_QUEUED: usize = 4096;
 /// A call that has begun, and has not yet given the device anything to do.
 #[must_use = "nothing runs on the device until the call is finished"]
 pub struct HostRun<'a> {
-    runtime: Runtime<'a>,
-    caller: Rc<Interpreted<'a>>,
-    launches: Launches,
+    pub(crate) runtime: Runtime<'a>,
+    caller: Rc<Graded<'a>>,
+    engine: Box<dyn Engine<'a> + 'a>,
+    launches: u64,
+    /// The function's own work, which was done with the clock stopped and is still to be added.
+    cpu_time: Duration,
     /// What the function has returned, and where that is to go.
     result: Vec<u8>,
     result_to: Option<Slice<u8>>,
@@ -46,36 +49,39 @@ enum Next<'a> {
 }
 
 impl<'a> HostRun<'a> {
-    /// Runs the function up to its first wait for the device.
-    pub fn start(loaded: &'a dyn Loaded, program: &'a HostProgram, call: Call) -> Result<Self> {
-        let caller = Rc::new(Interpreted::new(loaded, program));
+    pub(crate) fn new(
+        caller: Rc<Graded<'a>>,
+        engine: Box<dyn Engine<'a> + 'a>,
+        call: &Call,
+    ) -> Self {
         let rules = Rules::Function {
             times_kernels_alone: call.times_kernels_alone,
+            is_native: caller.source.is_native(),
             outputs: Vec::new(),
         };
-        let mut run = Self {
-            runtime: Runtime::new(loaded.device(), caller.clone(), rules),
+        Self {
+            runtime: Runtime::new(caller.loaded.device(), caller.clone(), rules),
             caller,
-            launches: Launches::default(),
+            engine,
+            launches: 0,
+            cpu_time: Duration::ZERO,
             result: Vec::new(),
             result_to: call.result,
             outputs: Vec::new(),
             next: Next::Nothing,
-        };
-        run.runtime.history = loaded.history();
-        for (label, memory) in &program.managed {
-            run.runtime
-                .arrays
-                .add(Array::given(label.clone(), *memory, Side::Managed));
         }
-        let arguments = run
-            .stage_arguments(call)
-            .map_err(|failure| run.blame(failure))?;
+    }
+
+    /// Runs the function up to its first wait for the device.
+    pub(crate) fn begin(mut self, signature: Signature, call: Call) -> Result<Self> {
+        self.runtime.history = self.caller.loaded.history();
+        let arguments = self
+            .stage_arguments(signature, call)
+            .map_err(|failure| self.blame(failure))?;
         let arguments: Vec<&[u8]> = arguments.iter().map(Vec::as_slice).collect();
-        let step = run.step(|thread, heap| thread.start(&arguments, heap))?;
-        run.run_until_blocked(step)?;
-        run.run_while_idle()?;
-        Ok(run)
+        self.run_until_blocked(Input::Arguments(&arguments))?;
+        self.run_while_idle()?;
+        Ok(self)
     }
 
     /// Runs the rest of the function. Like launch code, it may leave work queued on the device.
@@ -88,6 +94,7 @@ impl<'a> HostRun<'a> {
             self.runtime.issue()?;
             self.check_order()?;
             if matches!(self.next, Next::Nothing) {
+                device.charge(self.cpu_time);
                 return Ok(());
             }
             device.off_the_clock(&mut || {
@@ -108,13 +115,13 @@ impl<'a> HostRun<'a> {
         Ok(())
     }
 
-    fn stage_arguments(&mut self, call: Call) -> Checked<Vec<Vec<u8>>> {
+    fn stage_arguments(&mut self, signature: Signature, call: Call) -> Checked<Vec<Vec<u8>>> {
         let side = if call.pins_host_arrays {
             Side::Pinned
         } else {
             Side::Pageable
         };
-        let names = Signature(&self.caller.program.signature).parameter_names();
+        let names = signature.parameter_names();
         let staged = call
             .arguments
             .into_iter()
@@ -134,7 +141,7 @@ impl<'a> HostRun<'a> {
         side: Side,
         is_input: bool,
     ) -> Checked<Vec<u8>> {
-        let copy = self.caller.host_memory(array.bytes(), side)?;
+        let copy = self.caller.host.memory(array.bytes(), side)?;
         let given = Array::given(
             name.to_owned(),
             Slice::from_raw(copy.address, array.len()),
@@ -166,8 +173,7 @@ impl<'a> HostRun<'a> {
             match std::mem::replace(&mut self.next, Next::Nothing) {
                 Next::Resume(sequel) => {
                     let value = sequel(&mut self.runtime).map_err(|failure| self.blame(failure))?;
-                    let step = self.resume(value)?;
-                    self.run_until_blocked(step)?;
+                    self.run_until_blocked(Input::Value(value))?;
                 }
                 Next::WrapUp => self.wrap_up()?,
                 Next::Nothing => break,
@@ -176,23 +182,32 @@ impl<'a> HostRun<'a> {
         Ok(())
     }
 
-    fn run_until_blocked(&mut self, mut step: HostStep) -> Result<()> {
-        while let HostStep::Call(call) = step {
-            self.runtime.site = Site {
-                file: call.file.as_str().into(),
-                line: call.line,
+    fn run_until_blocked(&mut self, mut input: Input) -> Result<()> {
+        (self.result, self.cpu_time) = loop {
+            let queued = self.runtime.queue.len();
+            let reply = match self.engine.step(&mut self.runtime, input)? {
+                Step::Called(reply) => reply,
+                Step::Returned { result, cpu_time } => break (result, cpu_time),
             };
-            let sequel: Sequel = match self.answer(&call).map_err(|failure| self.blame(failure))? {
+            if self
+                .runtime
+                .queue
+                .iter()
+                .skip(queued)
+                .any(Queued::is_launch)
+            {
+                self.count_launch().map_err(|failure| self.blame(failure))?;
+            }
+            match reply {
                 Reply::Now(value) if self.runtime.queue.len() < MAX_QUEUED => {
-                    step = self.resume(value)?;
-                    continue;
+                    input = Input::Value(value)
                 }
-                Reply::Now(value) => Box::new(move |_| Ok(value)),
-                Reply::WhenIdle(sequel) => sequel,
-            };
-            self.next = Next::Resume(sequel);
-            return Ok(());
-        }
+                reply => {
+                    self.next = Next::Resume(reply.into_sequel());
+                    return Ok(());
+                }
+            }
+        };
         for (site, leak) in self.runtime.leaks("the host function returns") {
             self.caller.report(leak.at(&site, &*self.caller));
         }
@@ -213,24 +228,20 @@ impl<'a> HostRun<'a> {
         Ok(())
     }
 
-    fn answer(&mut self, call: &HostCall) -> Checked<Reply<'a>> {
-        let words: Vec<u64> = call.arguments.iter().map(|bytes| word(bytes)).collect();
-        let (queued, runtime) = (self.runtime.queue.len(), &mut self.runtime);
-        let reply = if let ("gpulab_return", &[from, len]) = (call.name.as_str(), &words[..]) {
-            self.result = runtime.load(from, len)?;
-            Reply::DONE
-        } else if let Some(value) = self.launches.answer(runtime, &self.caller, call, &words) {
-            Reply::Now(value?)
-        } else {
-            let of_cuda = call
-                .name
-                .strip_prefix("gpulab_")
-                .and_then(|name| runtime.answer(name, &words));
-            of_cuda.unwrap_or_else(|| runtime.answer_library(&call.name, &words))?
-        };
-        self.launches
-            .count(&runtime.queue[queued..], &self.caller)?;
-        Ok(reply)
+    fn count_launch(&mut self) -> Checked {
+        self.launches += 1;
+        if self.launches > MAX_LAUNCHES {
+            let message = format!(
+                "the host function has made {} launches, which is the limit",
+                text::count(MAX_LAUNCHES)
+            );
+            let advice = "look for a loop that never ends, or give each launch more of the work";
+            return Err(Mistake::of_kind(Kind::Timeout, message)
+                .advise(advice)
+                .into());
+        }
+        self.engine.note_launch();
+        Ok(())
     }
 
     /// Puts the results where the caller wants them, and gives back the host's memory.
@@ -256,69 +267,6 @@ impl<'a> HostRun<'a> {
             )));
         }
         device.write(to.address, &self.result)
-    }
-
-    fn resume(&mut self, value: u64) -> Result<HostStep> {
-        self.step(|thread, heap| thread.resume(&value.to_le_bytes(), heap))
-    }
-
-    /// Runs the thread up to its next call, unless it makes a mistake on the way.
-    fn step(
-        &mut self,
-        run: impl FnOnce(&mut HostThread, simt::HostHeap) -> Result<HostStep, LaunchError>,
-    ) -> Result<HostStep> {
-        let (program, mut first_mistake) = (self.caller.program, None);
-        let mut thread = program.thread.borrow_mut();
-        let step = run(&mut thread, &mut |mut access: HostAccess| {
-            if *self.runtime.site.file != *access.file {
-                self.runtime.site.file = access.file.into();
-            }
-            self.runtime.site.line = access.line;
-            self.runtime.access(&mut access).unwrap_or_else(|failure| {
-                first_mistake.get_or_insert_with(|| failure.at(&self.runtime.site, &*self.caller));
-                true
-            })
-        });
-        let printed = thread.take_output();
-        if !printed.is_empty() {
-            self.caller.loaded.print(&printed);
-        }
-        let finding = thread.take_findings().into_iter().next();
-        if let Some(error) = first_mistake.or_else(|| finding.map(|it| self.stopped_by(it))) {
-            return Err(error);
-        }
-        step.map_err(|error| Error::Signature(format!("cannot call the host function: {error}")))
-    }
-
-    fn stopped_by(&self, finding: simt::Finding) -> Error {
-        let mistake = match finding.kind {
-            Kind::Timeout | Kind::Hang => {
-                let budget = text::count(INSTRUCTION_BUDGET);
-                let message = format!(
-                    "the host function does not end within its budget of {budget} instructions"
-                );
-                Mistake::of_kind(Kind::Timeout, message).advise(
-                    "look for a loop that never ends, and leave work on each element to kernels",
-                )
-            }
-            Kind::Assert => {
-                // It may be false because of an uninitialised value in what the host has just fetched.
-                _ = self
-                    .runtime
-                    .last_download
-                    .map(|memory| self.runtime.device.judge_output(memory));
-                Mistake::of_kind(Kind::Assert, format!("on the host, {}", finding.message))
-            }
-            _ => Mistake::of_kind(
-                Kind::OutOfBounds,
-                format!("on the host, {}", finding.message),
-            ),
-        };
-        let site = Site {
-            file: finding.file.into(),
-            line: finding.line,
-        };
-        Error::Host(Box::new(mistake.at(&site, &*self.caller)))
     }
 
     fn blame(&self, failure: Failure) -> Error {

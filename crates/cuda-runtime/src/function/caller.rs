@@ -1,16 +1,16 @@
-//! A host function on the interpreter, as the runtime sees it.
+//! A graded host function, as the runtime sees it.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
-use cuda_compile::host::kernel_symbols;
+use cuda_compile::Source;
 use diagnostic::{Diagnostic, Error, Place, Result};
 use simt::MemoryError;
 
-use super::{HostProgram, Loaded};
-use crate::arrays::HEAP_REGION;
-use crate::{Allocation, Caller, Effects, HostMemory, Kernel, Launch, Side, Site, Slice, Variable};
+use super::host::{Host, HostVariable};
+use super::loaded::Loaded;
+use crate::{Allocation, Caller, Effects, Kernel, Launch, Side, Site, Slice, Variable};
 
 /// The most host memory that may be allocated at once.
 const HEAP_BYTES: u64 = 2 << 30;
@@ -21,49 +21,27 @@ const QUARANTINED_ARRAYS: usize = 64;
 const QUARANTINED_BYTES: u64 = 512 << 20;
 
 /// One call of a host function.
-pub(super) struct Interpreted<'a> {
+pub(crate) struct Graded<'a> {
     pub(super) loaded: &'a dyn Loaded,
-    pub(super) program: &'a HostProgram,
+    pub(super) source: &'a Source,
+    pub(super) host: Rc<dyn Host + 'a>,
     heap_bytes: Cell<u64>,
-    next_region: Cell<u64>,
     /// The device arrays that have been freed, oldest first, with their labels.
     freed: RefCell<VecDeque<(String, Slice<u8>)>>,
     /// Room for the variables that no kernel uses, which the assembler drops.
     unused_variables: RefCell<HashMap<String, Slice<u8>>>,
 }
 
-impl<'a> Interpreted<'a> {
-    pub(super) fn new(loaded: &'a dyn Loaded, program: &'a HostProgram) -> Self {
+impl<'a> Graded<'a> {
+    pub(crate) fn new(loaded: &'a dyn Loaded, source: &'a Source, host: Rc<dyn Host + 'a>) -> Self {
         Self {
             loaded,
-            program,
+            source,
+            host,
             heap_bytes: Cell::default(),
-            next_region: Cell::new(simt::FIRST_HEAP_ADDRESS),
             freed: RefCell::default(),
             unused_variables: RefCell::default(),
         }
-    }
-
-    /// Gives poisoned memory that does not count against the heap.
-    pub(super) fn host_memory(&self, len: u64, side: Side) -> Result<Allocation> {
-        let memory = if side == Side::Pinned {
-            HostMemory::Pinned
-        } else {
-            HostMemory::Pageable
-        };
-        let allocate = || self.loaded.device().allocate_host(len as usize, memory);
-        let block = self.program.blocks.take(allocate, len as usize, memory)?;
-        let exhausted = || Error::Launch("the host function has allocated too often".to_owned());
-        let next = self
-            .next_region
-            .get()
-            .checked_add(HEAP_REGION)
-            .ok_or_else(exhausted)?;
-        Ok(Allocation {
-            address: self.next_region.replace(next) + HEAP_REGION / 2,
-            block: Some(block),
-            is_reused: false,
-        })
     }
 
     fn reuse(&self, label: &str, len: u64) -> Option<Slice<u8>> {
@@ -79,21 +57,21 @@ impl<'a> Interpreted<'a> {
     }
 }
 
-impl Caller for Interpreted<'_> {
+impl Caller for Graded<'_> {
     fn check(&self, address: u64, bytes: u64) -> Result<(), MemoryError> {
-        self.program.thread.borrow().check(address, bytes)
+        self.host.check(address, bytes)
     }
 
     fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), MemoryError> {
-        self.program.thread.borrow().read(address, bytes)
+        self.host.read(address, bytes)
     }
 
     fn write(&self, address: u64, bytes: &[u8]) -> Result<(), MemoryError> {
-        self.program.thread.borrow_mut().write(address, bytes)
+        self.host.write(address, bytes)
     }
 
     fn name_at(&self, address: u64) -> Option<String> {
-        self.program.thread.borrow().name_at(address)
+        self.host.name_at(address)
     }
 
     fn allocate(&self, label: &str, bytes: u64, side: Side) -> Result<Allocation> {
@@ -115,12 +93,13 @@ impl Caller for Interpreted<'_> {
             });
         }
         self.heap_bytes.set(self.heap_bytes.get() + bytes);
-        self.host_memory(bytes, side)
+        self.host.memory(bytes, side)
     }
 
     fn release(&self, label: &str, memory: Slice<u8>, side: Side) {
         if side.is_on_host() {
             self.heap_bytes.set(self.heap_bytes.get() - memory.bytes());
+            self.host.release(memory);
         } else {
             self.freed
                 .borrow_mut()
@@ -129,19 +108,24 @@ impl Caller for Interpreted<'_> {
     }
 
     fn variable_at(&self, address: u64) -> Result<Option<Variable>> {
-        let thread = self.program.thread.borrow();
-        let Some((variable, offset)) = thread.variable_at(address) else {
+        let Some(HostVariable {
+            symbol,
+            label,
+            bytes,
+            offset,
+        }) = self.host.variable_at(address)
+        else {
             return Ok(None);
         };
-        let (label, mut unused) = (variable.source_name(), self.unused_variables.borrow_mut());
+        let mut unused = self.unused_variables.borrow_mut();
         let loaded = self
             .loaded
-            .variable(&variable.name)
+            .variable(&symbol)
             .or_else(|| self.loaded.variable(&label));
         let memory = match loaded.or(unused.get(&label).copied()) {
             Some(memory) => memory,
             None => {
-                let memory = self.loaded.scratch(&label, variable.size)?;
+                let memory = self.loaded.scratch(&label, bytes)?;
                 *unused.entry(label.clone()).or_insert(memory)
             }
         };
@@ -153,18 +137,7 @@ impl Caller for Interpreted<'_> {
     }
 
     fn kernel_at(&self, address: u64) -> Result<Option<Rc<Kernel>>> {
-        let thread = self.program.thread.borrow();
-        let Some(function) = thread.function_at(address) else {
-            return Ok(None);
-        };
-        let find = |name: &str| self.loaded.find_kernel(name);
-        if let Some(kernel) = kernel_symbols(&function.name).find_map(|symbol| find(&symbol).ok()) {
-            return Ok(Some(kernel));
-        }
-        // The symbol of a kernel in an unnamed namespace may differ between the two compilations.
-        find(&function.name)
-            .or_else(|_| find(&function.source_name()))
-            .map(Some)
+        self.host.kernel_at(address)
     }
 
     fn registers(&self, address: u64) -> Option<u32> {
@@ -179,7 +152,7 @@ impl Caller for Interpreted<'_> {
     }
 
     fn place(&self, site: &Site) -> Place {
-        self.program.source.place(&site.file, site.line)
+        self.source.place(&site.file, site.line)
     }
 
     fn report(&self, finding: Diagnostic) {

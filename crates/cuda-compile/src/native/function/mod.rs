@@ -1,0 +1,104 @@
+//! Builds a graded [`Source`] with nvcc: its kernels for any device, and its host function as an
+//! executable that makes one call of it.
+
+mod job;
+mod log;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use diagnostic::{Diagnostic, Result};
+
+use self::job::Job;
+use super::confinement::Confinement;
+use super::driver::Driver;
+use super::toolkit::{Destination, Toolkit};
+use crate::Source;
+use crate::host::{Signature, definition_in, unless_left_out};
+use crate::prebuilt::{FORMAT, Prebuilt};
+use crate::source::Route;
+
+/// The folder that holds the source's own files while they are compiled.
+const OWN_FOLDER: &str = "gpulab-source";
+
+/// What nvcc made of a source.
+pub struct Built {
+    /// The same source, which [`compile`](crate::compile) now has only to look up.
+    pub source: Source,
+    /// What nvcc warned of.
+    pub warnings: Vec<Diagnostic>,
+    /// Its host function, if it defines one.
+    pub executable: Option<Executable>,
+}
+
+/// A program that calls a host function once, with the stand-in for libcudart as its runtime.
+pub struct Executable {
+    /// The function's declaration.
+    pub signature: String,
+    /// The program, in the cache.
+    pub file: PathBuf,
+    /// The file from which set-up may be begun and ended, if there is one.
+    pub sets_up_in: Option<String>,
+    /// What it must be held to, if anything.
+    pub confinement: Option<Confinement>,
+}
+
+impl Executable {
+    /// The source's name for a file in the program's line tables, unless that is a library's.
+    pub fn own_file(path: &Path) -> Option<&str> {
+        let name = path.file_name()?.to_str();
+        name.filter(|_| path.parent().is_some_and(|it| it.ends_with(OWN_FOLDER)))
+    }
+}
+
+impl Toolkit {
+    /// Builds `source` for a card of `capability`, with the first of these host functions that it
+    /// defines, or finds the result of having done so before.
+    pub fn build_function(
+        &self,
+        source: &Source,
+        signatures: &[&str],
+        capability: u32,
+    ) -> Result<Built> {
+        let driver = Driver::new(self, Destination::Simulator(capability))?;
+        let mut source = source.with_system_headers();
+        let job = Job {
+            driver: &driver,
+            source: &source,
+        };
+        let (mut made, mut executable) = (None, None);
+        for &signature in signatures {
+            let wanted = Signature(signature);
+            let Some((file, definition)) = definition_in(&source, wanted) else {
+                continue;
+            };
+            made = unless_left_out(job.run(Some((file, wanted))), wanted, &definition)?;
+            if let Some((program, _)) = &made {
+                let readable = [program.clone(), driver.home.join("lib64")];
+                executable = Some(Executable {
+                    signature: signature.to_owned(),
+                    file: program.clone(),
+                    sets_up_in: (source.route == Route::Native)
+                        .then(|| source.files[file].name.clone()),
+                    confinement: source
+                        .is_confined()
+                        .then(|| Confinement::to_libraries(self).reading(readable)),
+                });
+                break;
+            }
+        }
+        let (_, made) = made.map_or_else(|| job.run(None), Ok)?;
+        source.prebuilt = Some(Prebuilt {
+            format: FORMAT,
+            debug_ptx: made.debug_ptx,
+            optimized_ptx: made.optimized_ptx,
+            cards: [(capability, made.cubin)].into(),
+            host_functions: BTreeMap::new(),
+        });
+        Ok(Built {
+            warnings: log::warnings(&made.log, &source),
+            source,
+            executable,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! The process behind one call of a host function: how it is started, held to its limits, and ended.
+#![expect(unsafe_code, reason = "makes system calls between fork and exec")]
+
+use std::fs::File;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{self, Command};
+use std::time::{Duration, Instant};
+
+use cuda_compile::native::Executable;
+use diagnostic::{Error, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
+
+use super::filter::Filter;
+use crate::linux::process::Process;
+use crate::linux::wire::Request;
+
+/// The most that it may print. A byte more is a `SIGXFSZ`.
+pub(super) const PRINTED_BYTES: u64 = 256 << 10;
+/// The most CPU time that it may take, besides what its calls cost.
+pub(super) const CPU_TIME: Duration = Duration::from_secs(10);
+const CPU_TIME_A_CALL: Duration = Duration::from_micros(200);
+/// How long it may go without a call, however little it does.
+const SILENCE: Duration = Duration::from_secs(30);
+/// How long it has to say where it was, once its time is up.
+const GRACE: Duration = Duration::from_secs(2);
+const GLANCE: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 100_000_000,
+};
+
+const LIMITS: [(Resource, u64); 4] = [
+    (Resource::As, 4 << 30),
+    (Resource::Fsize, PRINTED_BYTES),
+    (Resource::Nofile, 64),
+    (Resource::Core, 0),
+];
+
+/// It is killed when this is dropped, or when we are.
+pub(super) struct Child {
+    pub(super) socket: UnixStream,
+    pub(super) process: Process,
+    handle: Killed,
+    /// Its standard output and standard error, together.
+    output: File,
+    calls: u32,
+}
+
+struct Killed(process::Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+impl Child {
+    pub(super) fn start(executable: &Executable) -> Result<Self> {
+        let mut command = Command::new(&executable.file);
+        command.env_clear().current_dir("/");
+        command.env("GPULAB_FUNCTION", "1").env("LD_BIND_NOW", "1");
+        let mut filter = None;
+        if let Some(confinement) = &executable.confinement {
+            confinement.apply_to(&mut command)?;
+            filter = Some(Filter::new().map_err(|error| cannot_start(io::Error::other(error)))?);
+        }
+        let restrain = move || {
+            rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+            for (resource, most) in LIMITS {
+                let most = Some(getrlimit(resource).current.map_or(most, |it| it.min(most)));
+                setrlimit(
+                    resource,
+                    Rlimit {
+                        current: most,
+                        maximum: most,
+                    },
+                )?;
+            }
+            filter.as_mut().map_or(Ok(()), Filter::apply)
+        };
+        // SAFETY: this makes system calls, and neither allocates nor takes a lock.
+        unsafe { command.pre_exec(restrain) };
+        Self::spawn(command).map_err(cannot_start)
+    }
+
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        // Half a request must not hold us for ever, and nor must an answer that is never read.
+        socket.set_read_timeout(Some(SILENCE))?;
+        socket.set_write_timeout(Some(SILENCE))?;
+        let output = File::from(memfd_create("output", MemfdFlags::CLOEXEC)?);
+        command.stdin(OwnedFd::from(theirs));
+        command
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?);
+        let handle = Killed(command.spawn()?);
+        drop(command);
+        // Only once it speaks is it sure to have the memory that it will keep.
+        poll(&mut [PollFd::new(&socket, PollFlags::IN)], None)?;
+        Ok(Self {
+            process: Process::open(handle.0.id() as i32)?,
+            socket,
+            handle,
+            output,
+            calls: 0,
+        })
+    }
+
+    /// Waits for its next request. If there is none, gives the signal that ended it, if one did.
+    ///
+    /// When its time is up it gets `SIGXCPU`, which the stand-in answers with the line that it is on.
+    pub(super) fn receive(&mut self) -> Result<Request, Option<i32>> {
+        self.calls = self.calls.saturating_add(1);
+        let (since, mut warned) = (Instant::now(), None::<Instant>);
+        let is_ready = || {
+            poll(
+                &mut [PollFd::new(&self.socket, PollFlags::IN)],
+                Some(&GLANCE),
+            )
+        };
+        while !is_ready().is_ok_and(|count| count > 0) {
+            let allowed = CPU_TIME + CPU_TIME_A_CALL * self.calls;
+            match warned {
+                Some(then) if then.elapsed() > GRACE => return Err(Some(libc::SIGXCPU)),
+                None if since.elapsed() > SILENCE || self.process.cpu_time() > Some(allowed) => {
+                    _ = kill_process(Pid::from_child(&self.handle.0), Signal::XCPU);
+                    warned = Some(Instant::now());
+                }
+                _ => {}
+            }
+        }
+        Request::receive(&self.socket).ok_or_else(|| {
+            _ = self.handle.0.kill();
+            self.handle.0.wait().ok()?.signal()
+        })
+    }
+
+    /// All that it has printed.
+    pub(super) fn printed(&self) -> String {
+        let len = self.output.metadata().map_or(0, |it| it.len());
+        let mut bytes = vec![0; len.min(PRINTED_BYTES) as usize];
+        _ = self.output.read_exact_at(&mut bytes, 0);
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}
+
+pub(super) fn cannot_start(error: io::Error) -> Error {
+    Error::Setup(format!("cannot start the host function's process: {error}"))
+}
