@@ -81,11 +81,16 @@ impl<P: Ord> Findings<P> {
     }
 
     /// Removes a finding that is `wanted`, given its rank, if there is one.
-    pub(crate) fn take(&mut self, wanted: impl Fn(u64, &Finding) -> bool) -> Option<Finding> {
-        let mut found = self
+    pub(crate) fn take(&mut self, wanted: impl Fn(u64, &Finding) -> bool) -> Option<Finding>
+    where
+        P: Clone,
+    {
+        let found = self
             .folded
-            .extract_if(.., |_, (rank, finding)| wanted(*rank, finding));
-        found.next().map(|(_, (_, finding))| finding)
+            .iter()
+            .find(|(_, (rank, finding))| wanted(*rank, finding));
+        let likeness = found?.0.clone();
+        self.folded.remove(&likeness).map(|(_, finding)| finding)
     }
 
     /// Errors first, then in the order of their ranks.

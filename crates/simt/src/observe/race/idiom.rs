@@ -62,7 +62,8 @@ impl<'a> Pair<'a> {
             let is_flag = self.ops.iter().any(|op| op.usage.is_awaited) || self.in_library();
             let [a, b] = self.ops;
             let suits = |one: &MemoryOp, other: &MemoryOp| {
-                !is_volatile(one) || !is_volatile(other) && !(one.writes() && other.writes())
+                let has_a_load = !one.writes() || !other.writes();
+                !is_volatile(one) || !is_volatile(other) && has_a_load
             };
             return is_flag || suits(a, b) && suits(b, a);
         }
