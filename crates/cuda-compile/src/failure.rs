@@ -4,7 +4,7 @@ use diagnostic::{Diagnostic, Error, Kind, Place};
 
 use crate::source::{Library, Source, included_name};
 
-/// Why a compilation failed: its diagnostics, errors first and always one, unless clang is at fault.
+/// Why a compilation failed: its diagnostics, errors first and always one, unless the lack is ours.
 pub(crate) fn explain(
     mut diagnostics: Vec<Diagnostic>,
     log: &str,
@@ -20,6 +20,12 @@ pub(crate) fn explain(
         return Error::Unsupported(format!(
             "<{header}> is NVIDIA's, and needs NVRTC where the compiler in use is clang; use --compiler nvrtc, on Linux or Windows"
         ));
+    }
+    if diagnostics
+        .iter()
+        .any(|it| it.is_error() && it.message.contains("CUtensorMap"))
+    {
+        return Error::Unsupported("tensor maps are made by the driver's API, which is not offered; use cp.async, or cp.async.bulk without a map".to_owned());
     }
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.push(Diagnostic::error(Kind::Compile, log.trim()));

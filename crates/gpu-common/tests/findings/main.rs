@@ -59,6 +59,11 @@ fn asynchronous_copies() {
 }
 
 #[test]
+fn cooperative_groups() {
+    check_file("groups.cu");
+}
+
+#[test]
 fn tensor_cores() {
     check_file("tensors.cu");
 }

@@ -54,7 +54,7 @@ fn what_a_card_lacks_is_refused_for_it() {
 }
 
 #[test]
-fn code_for_a_real_hopper_alone_is_unsupported() {
+fn what_only_a_real_hopper_runs_is_unsupported() {
     let device = Device::simulator(Simulation::CHECKED);
     let fence = "__global__ void k(int is_used) { if (is_used) asm volatile(\"wgmma.fence.sync.aligned;\"); }";
     let module = device.load(&source(fence)).unwrap();
@@ -66,6 +66,14 @@ fn code_for_a_real_hopper_alone_is_unsupported() {
     launch(0).unwrap();
     assert!(matches!(launch(1), Err(Error::Unsupported(why)) if why.contains("wgmma")));
     assert_eq!(device.take_findings().unwrap(), []);
+
+    let clustered = device
+        .load(&source("\n__global__ void __cluster_dims__(2) k() {}"))
+        .unwrap();
+    let refusal = clustered.launcher().launch("k", Shape::new(2, 1), &[]);
+    assert!(matches!(refusal, Err(Error::Unsupported(why)) if why.contains("modern.cu:2")));
+    let mapped = source("__global__ void k(const __grid_constant__ CUtensorMap map) {}");
+    assert!(matches!(device.load(&mapped), Err(Error::Unsupported(_))));
 
     let guarded = source(&format!(
         "#ifndef __CUDA_ARCH_FEAT_SM90_ALL\n#error for Hopper\n#endif\n{fence}"

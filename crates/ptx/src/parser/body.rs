@@ -207,7 +207,11 @@ impl<'a, 'm> Body<'a, 'm> {
                     lexer.advance();
                 }
             }
-            _ => self.labels.define(label, self.function.body.len()),
+            _ => {
+                let index = self.function.body.len();
+                self.labels.define(label, index);
+                self.builder.homes.labels.insert(label, (self.id, index));
+            }
         }
         Some(())
     }
@@ -247,8 +251,18 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     fn finish(mut self) -> Function {
+        let is_refused = matches!(
+            self.function.body.first(),
+            Some(Instruction {
+                kind: InstructionKind::Unsupported { .. },
+                ..
+            })
+        );
         // Running off the end returns, and so does a branch to a label there.
         self.emit(None, InstructionKind::Return);
+        // A directive that is not understood comes before the first location.
+        let first = &mut self.function.body[0].location;
+        *first = first.or(self.function.location.filter(|_| is_refused));
         self.labels.resolve(&mut self.function.body);
         Function {
             is_defined: true,

@@ -26,6 +26,8 @@ pub(super) struct Homes<'a> {
     /// Those inside functions included.
     pub(super) variables: HashMap<&'a str, Home>,
     pub(super) registers: HashMap<FunctionId, HashMap<&'a str, Reg>>,
+    /// Each label's function, and the index of its instruction there.
+    pub(super) labels: HashMap<&'a str, (FunctionId, usize)>,
 }
 
 /// Where a declared variable lives.

@@ -38,7 +38,12 @@ pub fn link<'a>(units: impl IntoIterator<Item = &'a str>) -> Result<Module, Erro
             mem::take(&mut builder.sections),
             mem::take(&mut builder.homes),
         );
-        dwarf::describe_variables(&mut builder.module, &sections, &homes);
+        dwarf::describe(
+            &mut builder.module,
+            &mut builder.locations,
+            &sections,
+            &homes,
+        );
         builder.symbols.clear();
         builder.locations.forget_file_numbers();
     }

@@ -59,6 +59,30 @@ impl Locations {
         Some(id)
     }
 
+    /// The location of an inlined call, by the text's own number for its file.
+    pub(super) fn call(
+        &mut self,
+        file: u32,
+        line: u32,
+        inlined_at: Option<LocationId>,
+    ) -> Option<LocationId> {
+        let file = self.file_index(file);
+        self.intern(Location {
+            file,
+            line,
+            column: 0,
+            inlined_at,
+        })
+    }
+
+    /// The place of `id`, as part of the code of `call`.
+    pub(super) fn inlined(&mut self, id: LocationId, call: LocationId) -> Option<LocationId> {
+        self.intern(Location {
+            inlined_at: Some(call),
+            ..self.all[id.0 as usize]
+        })
+    }
+
     /// Each unit of a linked module numbers its files afresh.
     pub(super) fn forget_file_numbers(&mut self) {
         self.file_indices.clear();

@@ -90,8 +90,13 @@ impl<'a> ModuleBuilder<'a> {
     }
 
     fn finish(mut self) -> Module {
+        dwarf::describe(
+            &mut self.module,
+            &mut self.locations,
+            &self.sections,
+            &self.homes,
+        );
         (self.module.files, self.module.locations) = self.locations.finish();
-        dwarf::describe_variables(&mut self.module, &self.sections, &self.homes);
         self.module
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the DWARF entries, keeping the attributes that describe variables.
+//! Reads the DWARF entries, keeping the attributes that describe variables and inlined calls.
 
 use gimli::{
     AttributeValue, DebugAbbrev, DebugInfo, DebugLoc, DebugLocLists, DwTag, Encoding, EndianSlice,
@@ -37,6 +37,16 @@ pub(super) struct Entry<'a> {
     pub(super) registers: Vec<u64>,
     /// Where a member starts, unless it is a bit-field.
     pub(super) member_offset: Option<u64>,
+    pub(super) call: Option<InlinedCall>,
+}
+
+/// A call that the compiler has replaced with the function's code.
+#[derive(Clone, Copy)]
+pub(super) struct InlinedCall {
+    /// The stand-in addresses of the labels where that code starts and ends.
+    pub(super) code: [u64; 2],
+    pub(super) file: u32,
+    pub(super) line: u32,
 }
 
 impl Entry<'_> {
@@ -79,11 +89,26 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
             array.extents.push(extent.unwrap_or(0));
             continue;
         }
+        let address = |name| match entry.attr_value(name)? {
+            AttributeValue::Addr(address) => Some(address),
+            _ => None,
+        };
+        let call = || {
+            let AttributeValue::FileIndex(file) = entry.attr_value(dw::DW_AT_call_file)? else {
+                return None;
+            };
+            Some(InlinedCall {
+                code: [address(dw::DW_AT_low_pc)?, address(dw::DW_AT_high_pc)?],
+                file: file.try_into().ok()?,
+                line: number(dw::DW_AT_call_line)?.try_into().ok()?,
+            })
+        };
         let location = entry.attr_value(dw::DW_AT_location);
         entries.push(Entry {
             position: entry.offset().0,
             depth: entry.depth(),
             tag: entry.tag(),
+            call: call(),
             name: text(dw::DW_AT_name),
             symbol: text(dw::DW_AT_MIPS_linkage_name).or_else(|| text(dw::DW_AT_linkage_name)),
             ty: reference(dw::DW_AT_type),

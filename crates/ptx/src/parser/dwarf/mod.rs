@@ -3,6 +3,7 @@
 //! Debug information only improves messages and checks, so what cannot be read is left out.
 
 mod entry;
+mod inlining;
 mod shape;
 
 use std::collections::HashMap;
@@ -11,12 +12,19 @@ use gimli::constants as dw;
 
 use self::entry::Entry;
 use super::builder::{Home, Homes};
+use super::locations::Locations;
 use super::sections::Sections;
 use crate::{FunctionId, LocalVariable, Module, Reg, SHAPE_WITNESS, Shape, Space};
 
-/// Fills in the shapes of the module's variables, and the names of each function's own.
-pub(super) fn describe_variables(module: &mut Module, sections: &Sections, homes: &Homes) {
+/// Fills in the shapes of the module's variables, the names of each function's own, and its inlined calls.
+pub(super) fn describe(
+    module: &mut Module,
+    locations: &mut Locations,
+    sections: &Sections,
+    homes: &Homes,
+) {
     let entries = entry::read_all(sections).unwrap_or_default();
+    inlining::attribute(module, locations, &entries, (sections, homes));
     for entry in &entries {
         let Some((address, offset)) = entry.location else {
             continue;
