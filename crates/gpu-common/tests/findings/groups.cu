@@ -29,3 +29,15 @@ __global__ void tile_synced_for_a_block(int* out) {
     cg::tiled_partition<32>(cg::this_thread_block()).sync();
     out[threadIdx.x] = ranks[threadIdx.x | 32];
 }
+
+// Thrust compacts in place like this, and what is in its headers is for its makers to answer for.
+//@ launch library_looks_back<<<2, 1>>>(data=iota:2, flags=0:2)
+//@ gives data: 1
+#line 1 "/toolkit/include/thrust/compact.h"
+__global__ void library_looks_back(int* data, volatile int* flags) {
+    const int value = data[blockIdx.x];
+    flags[blockIdx.x] = 1 + value;
+    if (blockIdx.x == 0) return;
+    while (flags[0] == 0) {}
+    data[0] = value;
+}

@@ -32,6 +32,8 @@ pub(super) struct Handoffs {
     observed: HashSet<(Stamp, u32)>,
     /// Whether the kernel has a compare-and-swap or an exchange, of which locks are made.
     may_lock: bool,
+    /// Whether a library in the kernel waits for a flag, as its look-back does.
+    pub(super) looks_back: bool,
 }
 
 /// What has been released through one word of memory.
@@ -54,6 +56,10 @@ impl Handoffs {
             within_blocks: HashMap::new(),
             last_releases: HashMap::new(),
             observed: HashSet::new(),
+            looks_back: kernel
+                .accesses
+                .iter()
+                .any(|op| op.in_library && op.usage.is_awaited),
             may_lock: kernel.accesses.iter().any(is_lock_op),
         }
     }

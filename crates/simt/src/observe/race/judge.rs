@@ -63,6 +63,13 @@ impl Judge<'_> {
             return;
         }
 
+        // Thrust compacts in place with no fence: a tile writes only after it has looked back over
+        // those before it, and they had used what they read before they said how much they keep.
+        let follows_a_read = !first.writes() && earlier.thread(block).block < block;
+        if follows_a_read && pair.in_library() && self.handoffs.looks_back {
+            return;
+        }
+
         let is_handed_over = self.handoffs.orders(earlier, block, warp.learned.seen);
         let idiom = if warp.met.separate(earlier, later) {
             Some(Idiom::Shuffle)
