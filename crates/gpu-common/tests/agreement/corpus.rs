@@ -66,6 +66,8 @@ pub(crate) fn run(device: &Device, topic: &str, build: Build) -> Vec<(String, Ve
             .unwrap()
             .iter()
             .map(ToString::to_string)
+            // That kernel divides by zero on purpose, to learn what the card gives.
+            .filter(|it| kernel != "unguarded_division" || !it.contains("divided by zero"))
             .collect();
         assert!(
             findings.is_empty(),
