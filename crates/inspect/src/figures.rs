@@ -26,3 +26,12 @@ pub(crate) fn limits(occupancy: &Occupancy) -> String {
     let limits: Vec<String> = occupancy.limits().map(|it| it.to_string()).collect();
     limits.join(" and ")
 }
+
+/// A kernel's name. One of Thrust's or CUB's runs to hundreds of characters, and is cut to its own word.
+pub(crate) fn kernel_name(name: &str) -> &str {
+    if !name.starts_with("cub::") && !name.starts_with("thrust::") {
+        return name;
+    }
+    let path = name.split_once('<').map_or(name, |(path, _)| path);
+    path.rsplit_once("::").map_or(path, |(_, last)| last)
+}

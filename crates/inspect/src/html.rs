@@ -6,6 +6,7 @@ use grader::report::Replay;
 use grader::report::html::{self as pieces, Bar, Extent, HEAT_LEGEND};
 use maud::{Markup, html};
 
+use crate::figures::kernel_name;
 use crate::summary::Summary;
 
 /// One self-contained page, with a section for each summary.
@@ -48,7 +49,7 @@ fn problem(summary: &Summary, replay: &Replay) -> Markup {
 
 fn times(summary: &Summary) -> Markup {
     let kernels = summary.kernels.iter().map(|it| Bar {
-        label: &it.time.name,
+        label: kernel_name(&it.time.name),
         ms: it.time.ms,
         is_own: true,
     });

@@ -8,7 +8,7 @@ use grader::report::{self, with_tilde};
 use grader::{Profile, SimulatedKernel, SimulatedRun};
 
 use crate::advice::{Advice, advise};
-use crate::figures::{limits, percent};
+use crate::figures::{kernel_name, limits, percent};
 
 const HEADINGS: [&str; 9] = [
     "Kernel",
@@ -148,7 +148,7 @@ impl Summary {
         let all_ms: f64 = self.kernels.iter().map(|kernel| kernel.time.ms).sum();
         let share = percent(time.ms / all_ms.max(f64::MIN_POSITIVE));
         let mut record = vec![
-            time.name.clone(),
+            kernel_name(&time.name).to_owned(),
             text::count(time.launches),
             self.time(time.ms),
             with_tilde(self.is_estimated(), share),

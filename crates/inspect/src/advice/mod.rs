@@ -48,6 +48,7 @@ pub(super) fn advise(run: &SimulatedRun, source: &Source) -> Vec<Advice> {
             whole_run::launches(run),
             whole_run::passes(run),
             whole_run::copies(run),
+            whole_run::host_work(run),
         ]
         .into_iter()
         .flatten(),

@@ -4,6 +4,8 @@ use gpu_common::model::{CardProfile, Demand, Term};
 use gpu_common::{Counters, LaunchProfile, Place, Source};
 use grader::SimulatedKernel;
 
+use crate::figures::kernel_name;
+
 /// One thing that costs time.
 pub(crate) struct Advice {
     /// The rule's name.
@@ -46,7 +48,7 @@ impl<'a> Evidence<'a> {
     ) -> Option<Self> {
         let counted = kernel.counted.as_ref()?;
         Some(Self {
-            name: &counted.kernel,
+            name: kernel_name(&counted.kernel),
             kernel,
             counted,
             total: &counted.total,

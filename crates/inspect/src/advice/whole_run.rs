@@ -4,7 +4,7 @@ use gpu_common::model::{KernelEstimate, Term};
 use grader::SimulatedRun;
 
 use super::rule::Advice;
-use crate::figures::count;
+use crate::figures::{count, kernel_name};
 
 /// A run within this many times the floor has little left to gain.
 const NEAR_THE_FLOOR: f64 = 1.35;
@@ -40,7 +40,10 @@ pub(super) fn passes(run: &SimulatedRun) -> Option<Advice> {
 }
 
 pub(super) fn copies(run: &SimulatedRun) -> Option<Advice> {
-    let copies = run.kernels.iter().filter(|it| it.counted.is_none());
+    let copies = run
+        .kernels
+        .iter()
+        .filter(|it| it.counted.is_none() && it.longest.host_ms() == 0.0);
     let ms: f64 = copies.map(|it| it.estimate.ms).sum();
     (ms > run.ms / 4.0).then(|| Advice {
         kind: "copies",
@@ -48,6 +51,18 @@ pub(super) fn copies(run: &SimulatedRun) -> Option<Advice> {
         remedy: "Keep data on the device, copy back only what the host needs, and clear only what is read before it is written.",
         places: Vec::new(),
         ms,
+    })
+}
+
+pub(super) fn host_work(run: &SimulatedRun) -> Option<Advice> {
+    let work = run.kernels.iter().find(|it| it.longest.host_ms() > 0.0)?;
+    Some(Advice {
+        kind: "host",
+        message: "The host function does work of its own on the CPU, while the card waits."
+            .to_owned(),
+        remedy: "Leave whatever touches each element to a kernel.",
+        places: Vec::new(),
+        ms: work.estimate.ms,
     })
 }
 
@@ -73,7 +88,7 @@ pub(super) fn bound(run: &SimulatedRun) -> Advice {
             "bound",
             format!(
                 "No one fault stands out. `{}` takes longest, and is bound by {}.",
-                kernel.name,
+                kernel_name(&kernel.name),
                 kernel.terms.ranked()[0].0
             ),
             "To go faster, look for a method that asks less of that.",
