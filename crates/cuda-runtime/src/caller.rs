@@ -92,6 +92,8 @@ pub struct Launch {
     pub address: u64,
     /// The kernel.
     pub kernel: Rc<Kernel>,
+    /// The line that made it.
+    pub site: Site,
     /// Its grid and its blocks.
     pub shape: Shape,
     /// One for each parameter.

@@ -25,7 +25,7 @@ pub struct Module {
     pub(crate) streams: Cell<usize>,
     pub(crate) events: Cell<usize>,
     kernels: Vec<Rc<Kernel>>,
-    source: Source,
+    pub(crate) source: Source,
     usages: OnceCell<Vec<KernelUsage>>,
     host: Option<HostFunction>,
     warnings: Vec<Diagnostic>,

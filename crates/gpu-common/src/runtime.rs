@@ -116,6 +116,25 @@ fn free(Event(index): Event) -> Event {
     Event(FIRST_FREE_EVENT + index)
 }
 
+impl Module {
+    /// A fault inside one of Thrust's kernels has no line of the user's but that of the call.
+    fn blame_library_findings(&self, launch: &Launch) -> Result<()> {
+        let is_a_librarys = ["_ZN3cub", "_ZN6thrust"]
+            .iter()
+            .any(|it| launch.kernel.symbol.starts_with(it));
+        if !is_a_librarys || self.device.machine().is_none() {
+            return Ok(());
+        }
+        for mut finding in self.device.backend.take_findings()? {
+            if finding.places.iter().all(|place| place.text.is_empty()) {
+                finding.places = vec![self.source.place(&launch.site.file, launch.site.line)];
+            }
+            self.warn(finding);
+        }
+        Ok(())
+    }
+}
+
 impl Loaded for Module {
     fn device(&self) -> &dyn cuda_runtime::Device {
         &self.device
@@ -146,6 +165,7 @@ impl Loaded for Module {
             launch.is_cooperative,
         );
         let touched = watcher().map(|mut machine| machine.take_touched());
+        self.blame_library_findings(launch)?;
         launched.map(|()| touched.unwrap_or_default())
     }
 

@@ -71,6 +71,7 @@ impl Runtime<'_> {
         self.queue.push(Queued::Launch(Launch {
             address,
             kernel,
+            site: self.site.clone(),
             shape,
             arguments,
             stream,
@@ -265,11 +266,10 @@ impl Runtime<'_> {
                 }
                 _ => COPY_IT,
             };
-            let message = format!(
-                "{} {}, which is in host memory",
-                subject(),
-                self.describe(address)
-            );
+            let message = match self.caller.name_at(address) {
+                Some(name) => format!("{} `{name}`, which is in host memory", subject()),
+                None => format!("{} something that is in host memory", subject()),
+            };
             return Some(Mistake::new(message).advise(advice));
         };
         let mistake = |state| {

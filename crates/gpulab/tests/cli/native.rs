@@ -47,7 +47,7 @@ fn each_mistake_of_a_native_function_has_its_line() {
         (105, "an uncaught exception"),
         (106, "does not end within 10 s"),
         (108, "can have no set-up"),
-        (109, "which is in host memory"),
+        (109, "is in host memory"),
         (111, "printed more than"),
     ] {
         let mistake = format!("n == {length}");
@@ -72,11 +72,13 @@ fn thrust_is_graded_and_profiled() {
         "kernels/scan/scan.cu",
         "#include <thrust/execution_policy.h>\n#include <thrust/scan.h>\n\
          void exclusive_scan(int* input, int N, int* result) {\n\
-         thrust::exclusive_scan(thrust::device, input, input + N, result);\n}",
+         thrust::exclusive_scan(thrust::device, input, input + (N == 333 ? 600 : N), result);\n}",
     );
     let report = desk.run("grade scan --json").expect(0, &[]).json();
     assert_eq!(report["rows"][0]["status"], "correct", "{report}");
     desk.run("profile scan").expect(0, &["DeviceScanKernel"]);
+    desk.run("check scan --case 333")
+        .expect(1, &["out-of-bounds", "scan.cu:4"]);
 }
 
 #[test]
