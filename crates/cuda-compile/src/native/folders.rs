@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{self, Component, Path, PathBuf};
+use std::time::Duration;
 
 use diagnostic::{Error, Result};
 
@@ -80,6 +81,17 @@ pub(super) fn made_once(
 pub(super) fn scratch() -> io::Result<tempfile::TempDir> {
     fs::create_dir_all(root())?;
     tempfile::tempdir_in(root())
+}
+
+/// Removes the [`scratch`] folders of builds that were killed, as `watch` kills one at each save.
+pub(super) fn remove_abandoned() {
+    const NO_BUILD_TAKES: Duration = Duration::from_secs(6 * 60 * 60);
+    for entry in fs::read_dir(root()).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(".tmp") && age() > Some(NO_BUILD_TAKES) {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
 }
 
 pub(super) fn unusable(error: io::Error) -> Error {

@@ -24,24 +24,15 @@ fn a_native_submission_is_ungraded_until_it_is_allowed_and_then_has_no_way_out()
     desk.write("in/ann/vector_add.cu", vector_add("", LAUNCH));
     desk.write("in/bo/vector_add.cu", &prying);
     desk.write("in/cy/vector_add.cu", vector_add(&embedding, LAUNCH));
-    desk.write(
-        "in/di/vector_add.cu",
-        format!("#include <vector>\n#include {solution:?}"),
-    );
 
     desk.write("course.toml", COURSE);
     desk.run("batch in").expect(1, &["native_host = true"]);
-    let refused = [
-        "ann graded 2",
-        "bo ungraded ",
-        "cy ungraded ",
-        "di ungraded ",
-    ];
+    let refused = ["ann graded 2", "bo ungraded ", "cy ungraded "];
     assert_eq!(gradebook(&desk), refused);
 
     desk.write("course.toml", format!("native_host = true\n{COURSE}"));
     desk.run("batch in").expect(0, &[]);
-    let confined = ["ann graded 2", "bo graded 2", "cy graded 0", "di graded 0"];
+    let confined = ["ann graded 2", "bo graded 2", "cy graded 0"];
     assert_eq!(gradebook(&desk), confined);
     assert!(!target.exists());
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);

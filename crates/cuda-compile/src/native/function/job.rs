@@ -66,6 +66,7 @@ impl Job<'_> {
             return Ok(found);
         }
 
+        folders::remove_abandoned();
         let scratch = folders::scratch().map_err(unusable)?;
         let folder = scratch.path();
         for (name, text) in &files {

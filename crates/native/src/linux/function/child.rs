@@ -29,10 +29,8 @@ const CPU_TIME_A_CALL: Duration = Duration::from_micros(200);
 const SILENCE: Duration = Duration::from_secs(30);
 /// How long it has to say where it was, once its time is up.
 const GRACE: Duration = Duration::from_secs(2);
-const GLANCE: Timespec = Timespec {
-    tv_sec: 0,
-    tv_nsec: 100_000_000,
-};
+/// How often its CPU time is read.
+const GLANCE: Duration = Duration::from_millis(100);
 
 const LIMITS: [(Resource, u64); 4] = [
     (Resource::As, 4 << 30),
@@ -49,6 +47,8 @@ pub(super) struct Child {
     /// Its standard output and standard error, together.
     output: File,
     calls: u32,
+    /// When its CPU time was last read.
+    looked: Instant,
 }
 
 struct Killed(process::Child);
@@ -102,13 +102,16 @@ impl Child {
         let handle = Killed(command.spawn()?);
         drop(command);
         // Only once it speaks is it sure to have the memory that it will keep.
-        poll(&mut [PollFd::new(&socket, PollFlags::IN)], None)?;
+        if !speaks_within(&socket, SILENCE) {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
         Ok(Self {
             process: Process::open(handle.0.id() as i32)?,
             socket,
             handle,
             output,
             calls: 0,
+            looked: Instant::now(),
         })
     }
 
@@ -118,27 +121,29 @@ impl Child {
     pub(super) fn receive(&mut self) -> Result<Request, Option<i32>> {
         self.calls = self.calls.saturating_add(1);
         let (since, mut warned) = (Instant::now(), None::<Instant>);
-        let is_ready = || {
-            poll(
-                &mut [PollFd::new(&self.socket, PollFlags::IN)],
-                Some(&GLANCE),
-            )
-        };
-        while !is_ready().is_ok_and(|count| count > 0) {
-            let allowed = CPU_TIME + CPU_TIME_A_CALL * self.calls;
+        while !speaks_within(&self.socket, GLANCE) {
             match warned {
                 Some(then) if then.elapsed() > GRACE => return Err(Some(libc::SIGXCPU)),
-                None if since.elapsed() > SILENCE || self.process.cpu_time() > Some(allowed) => {
+                None if since.elapsed() > SILENCE || self.is_out_of_time() => {
                     _ = kill_process(Pid::from_child(&self.handle.0), Signal::XCPU);
                     warned = Some(Instant::now());
                 }
                 _ => {}
             }
         }
+        // A loop that makes calls is never silent, and the line of its last call will do.
+        if warned.is_none() && self.looked.elapsed() > GLANCE && self.is_out_of_time() {
+            return Err(Some(libc::SIGXCPU));
+        }
         Request::receive(&self.socket).ok_or_else(|| {
             _ = self.handle.0.kill();
             self.handle.0.wait().ok()?.signal()
         })
+    }
+
+    fn is_out_of_time(&mut self) -> bool {
+        self.looked = Instant::now();
+        self.process.cpu_time() > Some(CPU_TIME + CPU_TIME_A_CALL * self.calls)
     }
 
     /// All that it has printed.
@@ -148,6 +153,15 @@ impl Child {
         _ = self.output.read_exact_at(&mut bytes, 0);
         String::from_utf8_lossy(&bytes).into_owned()
     }
+}
+
+/// Whether there is something to read, or the other end has closed.
+fn speaks_within(socket: &UnixStream, time: Duration) -> bool {
+    let (mut watched, time) = (
+        [PollFd::new(socket, PollFlags::IN)],
+        Timespec::try_from(time).ok(),
+    );
+    rustix::io::retry_on_intr(|| poll(&mut watched, time.as_ref())) != Ok(0)
 }
 
 pub(super) fn cannot_start(error: io::Error) -> Error {

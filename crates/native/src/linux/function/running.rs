@@ -27,7 +27,7 @@ use crate::linux::wire::{Orders, Request, greet};
 const MAX_REQUESTS: u64 = 2_000_000;
 /// Arrays lie this far apart, so that an index which is well out of bounds still faults.
 const GAP: u64 = 16 << 20;
-/// The page below the function's stack, which `function.cpp` places, and a frame's worth more.
+/// Where a function faults when it overflows its stack, which `function.cpp` places just above.
 const BELOW_THE_STACK: Range<u64> = 0x4ffe_0000_0000..0x4fff_0000_0000;
 
 pub(super) struct Running<'a> {
