@@ -20,7 +20,6 @@ use crate::prebuilt::Prebuilt;
 pub use files::{Files, Folder, MAX_FILE_BYTES, is_source_file};
 pub(crate) use includes::included_name;
 pub(crate) use libraries::{Library, is_tame};
-pub(crate) use route::{Route, TIMER};
 
 /// `kernels/include`. These are found by name, whatever is on disk.
 pub static PUBLIC_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/include");
@@ -28,6 +27,9 @@ pub static PUBLIC_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels
 /// An empty kernel whose template argument is the kernel of [`Source::with_instance`]. Its name so
 /// holds that kernel's, as the compiler spells it.
 pub const INSTANCE: &str = "gpulab_instance";
+
+/// The timer that course code includes. Ours stands in for it, since theirs reads `/proc`.
+pub(crate) const TIMER: &str = "CycleTimer.h";
 
 /// The most files that one source may be made of.
 const MAX_FILES: usize = 256;
@@ -56,6 +58,18 @@ pub(crate) struct File {
     pub(crate) name: String,
     /// What the compiler reads: the same lines, with each `#include` resolved.
     pub(crate) code: String,
+}
+
+/// What compiles a source, and what runs its host function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Route {
+    /// NVRTC or clang, and the interpreter.
+    #[default]
+    Interpreted,
+    /// nvcc and a process, for a file that turned out to need them.
+    Fallback,
+    /// The same, for a program that was written to be run so.
+    Native,
 }
 
 impl Source {

@@ -2,23 +2,7 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use super::{File, PUBLIC_HEADERS, Source, includes, libraries, normalize};
-
-/// The timer that course code includes. Ours stands in for it, since theirs reads `/proc`.
-pub(crate) const TIMER: &str = "CycleTimer.h";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Route {
-    /// NVRTC or clang, and the interpreter.
-    #[default]
-    Interpreted,
-    /// nvcc and a process, for a file that turned out to need them.
-    Fallback,
-    /// The same, for a program that was written to be run so.
-    Native,
-}
+use super::{File, PUBLIC_HEADERS, Route, Source, TIMER, includes, libraries, normalize};
 
 impl Source {
     /// Has nvcc compile it, and its host function run as a process of its own.

@@ -11,7 +11,8 @@ use diagnostic::{Error, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Executable, OWN_FOLDER, log};
+use super::executable::{Executable, OWN_FOLDER};
+use super::log;
 use crate::Source;
 use crate::host::{ENTRY, Signature, entry_point};
 use crate::native::arguments::Arguments;

@@ -1,14 +1,15 @@
 //! Builds a graded [`Source`] with nvcc: its kernels for any device, and its host function as an
 //! executable that makes one call of it.
 
+mod executable;
 mod job;
 mod log;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use diagnostic::{Diagnostic, Result};
 
+pub use self::executable::Executable;
 use self::job::Job;
 use super::confinement::Confinement;
 use super::driver::Driver;
@@ -18,9 +19,6 @@ use crate::host::{Signature, definition_in, unless_left_out};
 use crate::prebuilt::{FORMAT, Prebuilt};
 use crate::source::Route;
 
-/// The folder that holds the source's own files while they are compiled.
-const OWN_FOLDER: &str = "gpulab-source";
-
 /// What nvcc made of a source.
 pub struct Built {
     /// The same source, which [`compile`](crate::compile) now has only to look up.
@@ -29,26 +27,6 @@ pub struct Built {
     pub warnings: Vec<Diagnostic>,
     /// Its host function, if it defines one.
     pub executable: Option<Executable>,
-}
-
-/// A program that calls a host function once, with the stand-in for libcudart as its runtime.
-pub struct Executable {
-    /// The function's declaration.
-    pub signature: String,
-    /// The program, in the cache.
-    pub file: PathBuf,
-    /// The file from which set-up may be begun and ended, if there is one.
-    pub sets_up_in: Option<String>,
-    /// What it must be held to, if anything.
-    pub confinement: Option<Confinement>,
-}
-
-impl Executable {
-    /// The source's name for a file in the program's line tables, unless that is a library's.
-    pub fn own_file(path: &Path) -> Option<&str> {
-        let name = path.file_name()?.to_str();
-        name.filter(|_| path.parent().is_some_and(|it| it.ends_with(OWN_FOLDER)))
-    }
 }
 
 impl Toolkit {
