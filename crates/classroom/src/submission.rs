@@ -45,16 +45,32 @@ impl Submission {
         Ok(submission)
     }
 
-    /// Finds the work on one problem, wherever in the submission it lies. Of several files with its
-    /// name, one that has been started wins, then one in the usual folder, then the shallowest.
+    /// Finds the work on one problem, wherever in the submission it lies: in a file with the
+    /// problem's name, or else in a checkout of CS149's.
     pub(crate) fn select(&self, exercise: &dyn Exercise) -> gpu_common::Result<Selection> {
+        let by_name = self.select_by_name(exercise);
+        let in_checkout = exercise.checkout_file().and_then(|wanted| {
+            let files = self.files.keys().filter(|path| wanted.is(path, self));
+            let file = files.min_by_key(|path| rank(path, Path::new(wanted.path)))?;
+            Some((wanted, file))
+        });
+        match (by_name, in_checkout) {
+            (Ok(Selection::NotStarted(_)), Some((wanted, file))) => {
+                wanted.entry(file, self).map(Selection::Entry)
+            }
+            (by_name, _) => by_name,
+        }
+    }
+
+    /// Of several files with the problem's name, one that has been started wins.
+    fn select_by_name(&self, exercise: &dyn Exercise) -> gpu_common::Result<Selection> {
         let usual = exercise.info().student_file(Path::new(""));
         let mut candidates: Vec<&PathBuf> = self
             .files
             .keys()
             .filter(|path| is_named_for(path, exercise.info().name, &self.known_problems))
             .collect();
-        candidates.sort_by_key(|path| (!path.ends_with(&usual), path.components().count()));
+        candidates.sort_by_key(|path| rank(path, &usual));
         let mut selections = candidates
             .into_iter()
             .map(|path| exercise.submitted(path.clone(), self));
@@ -130,6 +146,11 @@ impl Submission {
         self.files.insert(path.to_owned(), text::decode(&bytes));
         Ok(())
     }
+}
+
+/// Puts a file in the usual folder first, and then the shallowest.
+fn rank(path: &Path, usual: &Path) -> (bool, usize) {
+    (!path.ends_with(usual), path.components().count())
 }
 
 /// Uploading often flattens folders or renames files, so a path that is not there falls back on

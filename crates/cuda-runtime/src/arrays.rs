@@ -1,6 +1,6 @@
 //! The arrays that host code can point to, on either side of the bus, and what became of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use diagnostic::{Kind, text};
@@ -18,6 +18,8 @@ pub(crate) struct Arrays<'a> {
     by_start: BTreeMap<u64, Array>,
     /// Whether any of them has been pinned or managed.
     has_shared: bool,
+    /// The addresses of those that are meant to outlast the caller.
+    lasting: BTreeSet<u64>,
 }
 
 pub(crate) struct Array {
@@ -48,6 +50,7 @@ impl<'a> Arrays<'a> {
             device,
             by_start: BTreeMap::new(),
             has_shared: false,
+            lasting: BTreeSet::new(),
         }
     }
 
@@ -83,6 +86,16 @@ impl<'a> Arrays<'a> {
     pub(crate) fn unfreed(&self) -> impl Iterator<Item = &Array> {
         let all = self.by_start.values();
         all.filter(|array| array.made_at.is_some() && array.freed_at.is_none())
+    }
+
+    /// Takes all that has been allocated so far as meant to last, and so as no leak.
+    pub(crate) fn keep_unfreed(&mut self) {
+        self.lasting = self.unfreed().map(|array| array.start).collect();
+    }
+
+    pub(crate) fn leaked(&self) -> impl Iterator<Item = &Array> {
+        self.unfreed()
+            .filter(|it| !self.lasting.contains(&it.start))
     }
 
     pub(crate) fn has_shared(&self) -> bool {

@@ -9,6 +9,8 @@ pub const STUDENT: &str = "student";
 pub const REFERENCE: &str = "reference";
 /// The taught method as CS149's students write it, with that course's synchronises.
 pub const TEXTBOOK: &str = "textbook";
+/// A file of a CS149 checkout, which a [`Driver`](crate::Driver) runs. It has no folder.
+pub const CS149: &str = "cs149";
 /// The fastest that we can make.
 pub const TUNED: &str = "tuned";
 

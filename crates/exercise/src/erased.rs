@@ -5,8 +5,8 @@ use gpu_common::{Device, Error, Platform, Result, text};
 use crate::case::MINIATURE_SUFFIX;
 use crate::estimate::estimate;
 use crate::{
-    Breakdown, Case, Entry, EstimatePlan, Estimation, FullSize, Info, Measurement, Memory, Plan,
-    Problem, Solution, Verdict, check, full_size, timing,
+    Breakdown, Case, CheckoutFile, Entry, EstimatePlan, Estimation, FullSize, Info, Measurement,
+    Memory, Plan, Problem, Solution, Verdict, check, full_size, timing,
 };
 
 /// Where a case is checked.
@@ -24,6 +24,10 @@ pub trait Exercise: Sync {
     fn info(&self) -> Info;
     /// The problems of other parts, whose solutions' files its own may include.
     fn builds_on(&self) -> &'static [Info];
+    /// Its file in a checkout of CS149's third assignment, if that course sets it.
+    fn checkout_file(&self) -> Option<CheckoutFile> {
+        None
+    }
     /// What its starter ends with: how to take over the launches, if a solution can.
     fn launch_note(&self) -> Option<String>;
     /// The names of its embedded solutions.
@@ -69,6 +73,10 @@ impl<P: Problem> Exercise for P {
 
     fn builds_on(&self) -> &'static [Info] {
         P::BUILDS_ON
+    }
+
+    fn checkout_file(&self) -> Option<CheckoutFile> {
+        P::CHECKOUT_FILE
     }
 
     fn launch_note(&self) -> Option<String> {

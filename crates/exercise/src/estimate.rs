@@ -13,6 +13,7 @@ use gpu_common::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::trial::take_findings;
 use crate::{Entry, Problem, Program, Trial, Verdict};
 
 /// A solution goes on to a size that it expects to take up to this many warp instructions.
@@ -261,7 +262,7 @@ impl<'a> Estimator<'a> {
         let mut surveyed =
             match program.and_then(|program| trial.survey(&program, size.last_launch)) {
                 Ok(surveyed) => surveyed,
-                Err(error) => return self.fail(size, &device, error),
+                Err(error) => return self.fail::<P>(size, &device, error),
             };
         // A sample can miss the one slow block that decides a short launch.
         let whole: f64 = surveyed.demands.iter().map(Demand::warp_instructions).sum();
@@ -316,9 +317,9 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    fn fail(&mut self, size: &Size<'_>, device: &Device, error: Error) -> Result<()> {
+    fn fail<P: Problem>(&mut self, size: &Size<'_>, device: &Device, error: Error) -> Result<()> {
         self.goes_on = false;
-        let findings = device.take_findings()?;
+        let findings = take_findings::<P>(device)?;
         let mut verdict = Verdict::of_error(error.clone())?;
         verdict.add_findings(findings.clone());
         self.note(size, verdict);

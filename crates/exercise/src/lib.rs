@@ -7,6 +7,7 @@
 pub mod bench;
 mod case;
 mod check;
+mod checkout;
 pub mod cli;
 pub mod compare;
 mod entry;
@@ -28,8 +29,9 @@ mod verdict;
 
 pub use case::{Case, element_count, miniature_name, sides};
 pub use check::{TimedVerdict, check_and_time};
+pub use checkout::{CheckoutFile, Driver};
 pub use compare::Mismatch;
-pub use entry::{Entry, REFERENCE, STUDENT, TEXTBOOK, TUNED};
+pub use entry::{CS149, Entry, REFERENCE, STUDENT, TEXTBOOK, TUNED};
 pub use erased::{Exercise, Venue};
 pub use estimate::{Estimate, EstimatePlan, Estimation, FailedSize, NoEstimate};
 pub use full_size::{FullSize, Memory};

@@ -3,7 +3,7 @@
 use gpu_common::{Call, Device, Error, Launcher, Result};
 use image::RgbImage;
 
-use crate::{Case, Info, Mismatch, Scaled, Stage};
+use crate::{Case, CheckoutFile, Info, Mismatch, Scaled, Stage};
 
 /// A problem, as a type that holds no data. `crates/scan` is a short example.
 pub trait Problem: Sized + Sync + 'static {
@@ -18,6 +18,8 @@ pub trait Problem: Sized + Sync + 'static {
     const BUILDS_ON: &'static [Info] = &[];
     /// The function with which a solution may make its own launches.
     const HOST: Option<HostFunction<Self>> = None;
+    /// Its file in a checkout of CS149's third assignment, if that course sets it.
+    const CHECKOUT_FILE: Option<CheckoutFile> = None;
 
     /// What tells one case from another, such as a length.
     type Params;
@@ -151,6 +153,7 @@ pub struct HostFunction<P: Problem> {
     pub(crate) call: fn(&P::Args) -> Call,
     pub(crate) builds_on: Option<&'static str>,
     pub(crate) takes_host_arrays: bool,
+    pub(crate) fetches_output: bool,
 }
 
 impl<P: Problem> HostFunction<P> {
@@ -161,6 +164,7 @@ impl<P: Problem> HostFunction<P> {
             call,
             builds_on: None,
             takes_host_arrays: false,
+            fetches_output: false,
         }
     }
 
@@ -174,6 +178,13 @@ impl<P: Problem> HostFunction<P> {
     /// Has the starter say that the arrays are in host memory.
     pub const fn taking_host_arrays(mut self) -> Self {
         self.takes_host_arrays = true;
+        self
+    }
+
+    /// Says that it ends by fetching its output, and has a last `int` that is 0 when it need not.
+    /// An estimate can sample the last launch only if nothing reads what that launch writes.
+    pub const fn fetching_output(mut self) -> Self {
+        self.fetches_output = true;
         self
     }
 

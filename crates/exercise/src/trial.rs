@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::time::Duration;
 
 use gpu_common::model::Coverage;
-use gpu_common::{Call, Clock, Device, Error, HostRun, Module, Result, Surveyed};
+use gpu_common::{Call, Clock, Device, Diagnostic, Error, HostRun, Module, Result, Surveyed};
 
 use crate::{Entry, Launch, Problem, Solution, Stage, Verdict};
 
@@ -16,6 +16,8 @@ pub struct Program<P: Problem> {
     call: Option<fn(&P::Args) -> Call>,
     /// Whether that function is given its own copies of the arrays, in host memory.
     pub(crate) takes_host_arrays: bool,
+    /// Whether it must be told if its output is wanted.
+    fetches_output: bool,
 }
 
 impl<P: Problem> Program<P> {
@@ -36,6 +38,7 @@ impl<P: Problem> Program<P> {
         Ok(Self {
             launch: solution.launch,
             takes_host_arrays: defined.as_ref().is_some_and(|host| host.takes_host_arrays),
+            fetches_output: defined.as_ref().is_some_and(|host| host.fetches_output),
             call: defined.map(|host| host.call),
             module,
         })
@@ -49,8 +52,8 @@ impl<P: Problem> Program<P> {
     /// Queues the solution's own work, and nothing else. [`Trial::run`] is the whole of a run.
     pub fn launch(&self, args: &P::Args) -> Result<()> {
         let launcher = self.module.launcher();
-        match self.call {
-            Some(call) => launcher.call_host(call(args)),
+        match self.call(args, Coverage::Whole) {
+            Some(call) => launcher.call_host(call),
             None => (self.launch)(&launcher, args),
         }
     }
@@ -58,15 +61,28 @@ impl<P: Problem> Program<P> {
     /// The same in two steps, for a caller with a clock of its own. A host function is interpreted
     /// now, as far as it can be, and the work is queued by the closure.
     pub fn prepare(&self, args: &P::Args) -> Result<impl FnOnce() -> Result<()>> {
-        let host = self.start_host(args, Clock::Host)?;
+        let host = self.start_host(args, Clock::Host, Coverage::Whole)?;
         Ok(move || self.queue(args, host))
     }
 
+    fn call(&self, args: &P::Args, last_launch: Coverage) -> Option<Call> {
+        let call = self.call?(args);
+        Some(match self.fetches_output {
+            true => call.with(i32::from(last_launch == Coverage::Whole)),
+            false => call,
+        })
+    }
+
     /// The card's clock is for the card's own work, so it leaves out copies to and from the host.
-    fn start_host(&self, args: &P::Args, clock: Clock) -> Result<Option<HostRun<'_>>> {
-        let call = self.call.map(|call| match clock {
-            Clock::Host => call(args),
-            Clock::Events => call(args).timing_kernels_alone(),
+    fn start_host(
+        &self,
+        args: &P::Args,
+        clock: Clock,
+        last_launch: Coverage,
+    ) -> Result<Option<HostRun<'_>>> {
+        let call = self.call(args, last_launch).map(|call| match clock {
+            Clock::Host => call,
+            Clock::Events => call.timing_kernels_alone(),
         });
         call.map(|call| self.module.start_host(call)).transpose()
     }
@@ -114,14 +130,14 @@ impl<'a, P: Problem> Trial<'a, P> {
 
     /// Makes one run, from fresh inputs and poisoned outputs.
     pub fn run(&mut self, program: &Program<P>) -> Result<()> {
-        let host = self.prepare(program, Clock::Host)?;
+        let host = self.prepare(program, Clock::Host, Coverage::Whole)?;
         self.queue(program, host)?;
         self.stage.device().synchronize()
     }
 
     /// Makes one run on a card, from a cold cache, and says how long it took.
     pub fn time(&mut self, program: &Program<P>, clock: Clock) -> Result<Duration> {
-        let host = self.prepare(program, clock)?;
+        let host = self.prepare(program, clock, Coverage::Whole)?;
         self.stage
             .device()
             .time(clock, || self.queue(program, host))
@@ -132,7 +148,7 @@ impl<'a, P: Problem> Trial<'a, P> {
         &mut self,
         program: &Program<P>,
     ) -> Result<Vec<(String, Duration)>> {
-        let host = self.prepare(program, Clock::Events)?;
+        let host = self.prepare(program, Clock::Events, Coverage::Whole)?;
         self.stage
             .device()
             .time_launches(|| self.queue(program, host))
@@ -144,7 +160,7 @@ impl<'a, P: Problem> Trial<'a, P> {
         program: &Program<P>,
         last_launch: Coverage,
     ) -> Result<Surveyed> {
-        let host = self.prepare(program, Clock::Host)?;
+        let host = self.prepare(program, Clock::Host, last_launch)?;
         let device = self.stage.device();
         // What came before is no part of the run.
         device.take_demands(Coverage::Whole)?;
@@ -169,7 +185,7 @@ impl<'a, P: Problem> Trial<'a, P> {
             Err(crash @ Error::Crashed(_)) => return Verdict::of_error(crash),
             Err(error) => Verdict::of_error(error)?,
         };
-        verdict.add_findings(device.take_findings()?);
+        verdict.add_findings(take_findings::<P>(device)?);
         verdict.printed = device.take_output();
         Ok(verdict)
     }
@@ -177,7 +193,7 @@ impl<'a, P: Problem> Trial<'a, P> {
     /// Judges a run of which only some blocks ran, so that its output means nothing.
     pub(crate) fn judge_findings(&self) -> Result<Verdict> {
         let mut verdict = Verdict::of_comparison(Ok(()));
-        verdict.add_findings(self.stage.device().take_findings()?);
+        verdict.add_findings(take_findings::<P>(self.stage.device())?);
         Ok(verdict)
     }
 
@@ -186,14 +202,24 @@ impl<'a, P: Problem> Trial<'a, P> {
         &mut self,
         program: &'p Program<P>,
         clock: Clock,
+        last_launch: Coverage,
     ) -> Result<Option<HostRun<'p>>> {
         self.stage.reset()?;
         program.module.reset()?;
-        program.start_host(&self.args, clock)
+        program.start_host(&self.args, clock, last_launch)
     }
 
     fn queue(&self, program: &Program<P>, host: Option<HostRun<'_>>) -> Result<()> {
         P::prelude(&self.args)?;
         program.queue(&self.args, host)
     }
+}
+
+/// What the device has found, less whatever the problem's driver excuses.
+pub(crate) fn take_findings<P: Problem>(device: &Device) -> Result<Vec<Diagnostic>> {
+    let mut findings = device.take_findings()?;
+    if let Some(driver) = P::CHECKOUT_FILE.and_then(|file| file.driver) {
+        findings.retain(|finding| !(driver.excuses)(finding));
+    }
+    Ok(findings)
 }

@@ -29,6 +29,11 @@ impl CourseFlag {
     pub(crate) fn load(&self, flags: &Flags) -> Result<Course> {
         read(self.file(flags)?)
     }
+
+    /// For work that is in no `kernels` folder.
+    pub(crate) fn load_if_named(&self) -> Result<Course> {
+        read(self.course.clone())
+    }
 }
 
 /// The course that a `kernels` folder belongs to.

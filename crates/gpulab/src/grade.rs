@@ -10,9 +10,9 @@ use exercise::cli::WRONG;
 use grader::Outcome;
 use grader::report::{Report, fraction, html, score_tables, with_tilde};
 
-use crate::card_profile;
 use crate::options::{Options, next_step};
 use crate::page::PageFlag;
+use crate::{card_profile, checkout};
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -76,8 +76,10 @@ impl Command {
         }
 
         let report = Report::new(examiner.device_name(), examiner.seed, &outcomes);
+        let in_checkout = outcomes.iter().filter(|_| options.cs149.is_some());
         summary(&report, &examiner.card_profile.name)
             .into_iter()
+            .chain(in_checkout.filter_map(checkout::total))
             .chain(next_step(&outcomes))
             .for_each(|line| flags.say(line));
         if options.flags.json {

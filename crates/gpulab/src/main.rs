@@ -8,6 +8,7 @@ mod batch;
 mod calibrate;
 mod card_profile;
 mod check;
+mod checkout;
 mod course;
 mod course_flag;
 mod doctor;

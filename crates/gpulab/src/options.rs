@@ -1,16 +1,18 @@
 //! What the commands that examine problems have in common: their flags, and how they start and end.
 
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::time::Duration;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, bail, ensure};
 use clap::Args;
 use exercise::cli::{DeviceChoice, Flags, command_name};
 use exercise::{STUDENT, Selection};
-use gpu_common::CompilerChoice;
+use gpu_common::{CompilerChoice, text};
 use grader::report::{Replay, explain};
-use grader::{Assignment, Examiner, Outcome};
+use grader::{Assignment, Course, Examiner, Outcome};
 
+use crate::checkout;
 use crate::course;
 use crate::course_flag::CourseFlag;
 
@@ -29,6 +31,10 @@ pub(crate) struct Options {
     #[command(flatten)]
     course: CourseFlag,
 
+    /// Take the work from this unchanged checkout of Stanford CS149's assignment 3
+    #[arg(long, value_name = "DIR", conflicts_with = "kernels")]
+    pub(crate) cs149: Option<PathBuf>,
+
     /// How long any one case may take [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     time_limit: Option<u64>,
@@ -38,7 +44,8 @@ impl Options {
     /// The problems that were named, less any that lack the chosen solution.
     pub(crate) fn assignments(&self) -> Result<Vec<Assignment>> {
         let solution = &self.flags.solution;
-        let all = self.course.load(&self.flags)?.assignments;
+        self.suggest_cs149()?;
+        let all = self.course()?.assignments;
         let (having, lacking): (Vec<_>, Vec<_>) = course::pick(all, &self.names)?
             .into_iter()
             .partition(|it| it.exercise.has_solution(solution));
@@ -49,7 +56,46 @@ impl Options {
         Ok(having)
     }
 
-    /// The same, less any that lack this case.
+    /// The course, cut down to CS149's problems for a checkout of that one.
+    fn course(&self) -> Result<Course> {
+        let Some(top) = &self.cs149 else {
+            return self.course.load(&self.flags);
+        };
+        checkout::require_at(top)?;
+        let mut course = self.course.load_if_named()?;
+        checkout::narrow(&mut course);
+        ensure!(
+            !course.assignments.is_empty(),
+            "the course sets none of CS149's problems; leave out --course or --cs149"
+        );
+        Ok(course)
+    }
+
+    /// Speaks up if a checkout is pointed at without the flag, and stops if there is no other work.
+    fn suggest_cs149(&self) -> Result<()> {
+        if self.cs149.is_some() || self.flags.solution != STUDENT {
+            return Ok(());
+        }
+        let kernels = self.flags.kernels_folder()?;
+        let is_problem = |name: &String| course::pick(course::all(), slice::from_ref(name)).is_ok();
+        let folders = self.names.iter().filter(|name| !is_problem(name));
+        let named = folders.map(PathBuf::from).find(|it| checkout::is_at(it));
+        if let Some(top) = named.or_else(|| checkout::around_here().filter(|_| !kernels.is_dir())) {
+            bail!(checkout::suggestion(&top));
+        }
+        if checkout::is_at(&kernels) {
+            eprintln!("Note: {}.", checkout::suggestion(&kernels));
+        }
+        Ok(())
+    }
+
+    /// The folder that holds the student's work.
+    pub(crate) fn work_folder(&self) -> gpu_common::Result<PathBuf> {
+        let checkout = self.cs149.clone();
+        checkout.map_or_else(|| self.flags.kernels_folder(), Ok)
+    }
+
+    /// The problems that were named, less any that lack the chosen solution or this case.
     pub(crate) fn assignments_with(&self, case: Option<&str>) -> Result<Vec<Assignment>> {
         let assignments = self.assignments()?;
         let Some(case) = case else {
@@ -66,7 +112,7 @@ impl Options {
 
     /// Looks for the device, and takes up the course's seed and limits.
     pub(crate) fn examiner(&self) -> Result<Examiner> {
-        let course = self.course.load(&self.flags)?;
+        let course = self.course()?;
         let mut examiner = Examiner::new(
             self.flags.device,
             self.flags.compiler,
@@ -90,9 +136,11 @@ impl Options {
     }
 
     pub(crate) fn select(&self, assignment: &Assignment) -> gpu_common::Result<Selection> {
-        assignment
-            .exercise
-            .select(&self.flags.solution, &self.flags.kernels_folder()?)
+        let (solution, folder) = (&self.flags.solution, self.work_folder()?);
+        if self.cs149.is_some() && text::same_name(solution, STUDENT) {
+            return checkout::select(&folder, assignment);
+        }
+        assignment.exercise.select(solution, &folder)
     }
 
     /// The warnings and errors of one problem, each a paragraph.
@@ -153,6 +201,10 @@ impl Options {
             (
                 "--kernels",
                 kernels.as_ref().map(|folder| folder.display().to_string()),
+            ),
+            (
+                "--cs149",
+                self.cs149.as_ref().map(|top| top.display().to_string()),
             ),
         ];
         let flags = flags

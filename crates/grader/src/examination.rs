@@ -1,6 +1,6 @@
 //! Puts one entry through its cases: asks a worker about each, and keeps the verdicts.
 
-use exercise::{Entry, FullSize, Status, Verdict, miniature_name};
+use exercise::{CS149, Driver, Entry, FullSize, Status, Verdict, miniature_name};
 use gpu_common::{Error, Kind, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -78,7 +78,7 @@ impl<'a> Examination<'a> {
     /// Tells whether it got through them all. It never stops at a failure that may be forgiven.
     pub(crate) fn check_awkward(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<bool> {
         let mut goes_on = true;
-        for case in self.assignment.exercise.awkward_case_names() {
+        for case in self.awkward_cases() {
             let is_stop = stop_at(self.check_on_both(&case)?);
             if is_stop && !self.checked.last().is_some_and(|it| self.is_forgivable(it)) {
                 goes_on = false;
@@ -87,6 +87,29 @@ impl<'a> Examination<'a> {
         }
         self.forgive_edges();
         Ok(goes_on)
+    }
+
+    /// Notes any that the entry's driver skips, and leaves them out.
+    fn awkward_cases(&mut self) -> Vec<String> {
+        let all = self.assignment.exercise.awkward_case_names();
+        let Some(driver) = self.driver() else {
+            return all;
+        };
+        let (skipped, cases): (Vec<_>, _) = all.into_iter().partition(|it| (driver.skips)(it));
+        self.progress.inc(skipped.len() as u64);
+        self.notes.push(self.skipping(&skipped.join(", "), driver));
+        cases
+    }
+
+    /// What runs the entry, if that is a file of a CS149 checkout that needs a driver.
+    fn driver(&self) -> Option<Driver> {
+        let file = self.assignment.exercise.checkout_file()?;
+        file.driver.filter(|_| self.entry.launch == CS149)
+    }
+
+    fn skipping(&self, cases: &str, driver: Driver) -> String {
+        let problem = self.assignment.name();
+        format!("{problem} on {cases}: skipped, as {}", driver.why_skipped)
     }
 
     fn is_forgivable(&self, Checked { case, verdict }: &Checked) -> bool {
@@ -263,6 +286,9 @@ impl<'a> Examination<'a> {
         case: &str,
         request: impl FnOnce(Subject) -> Request,
     ) -> Result<Reply> {
+        if let Some(driver) = self.driver().filter(|driver| (driver.skips)(case)) {
+            return Err(Error::Setup(self.skipping(case, driver)));
+        }
         self.progress.set_message(case.to_owned());
         let is_first_failure = self
             .checked

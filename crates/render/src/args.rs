@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use cpu_ref::render::Image;
 use cpu_ref::scene::Shading;
 use exercise::Stage;
-use gpu_common::{Device, Result, Slice};
+use gpu_common::{ByValue, Call, Device, Result, Slice};
 
 use crate::Frame;
 use crate::motion::Motion;
@@ -65,6 +65,11 @@ impl Args {
             image: stage.output("image", width * height)?,
             motion,
         })
+    }
+
+    /// The arguments of `render_circles`.
+    pub(crate) fn call(&self) -> Call {
+        Call::new().with(ByValue(self.scene)).with(self.image)
     }
 
     /// The image's width and height.

@@ -5,13 +5,17 @@
 mod args;
 mod cases;
 mod compare;
+mod cs149;
 mod frame;
 mod motion;
 mod reference;
 
 use cpu_ref::render::Image;
-use exercise::{Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage};
-use gpu_common::{ByValue, Call, Device, Result};
+use exercise::{
+    CS149, Case, CheckoutFile, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution,
+    Stage,
+};
+use gpu_common::{Device, Result};
 use image::RgbImage;
 use include_dir::{Dir, include_dir};
 
@@ -45,8 +49,9 @@ impl Problem for Render {
     const RUNS_AT_FULL_SIZE: bool = false;
     const HOST: Option<HostFunction<Self>> = Some(HostFunction::<Self>::new(
         "void render_circles(Scene scene, float4* image)",
-        |args| Call::new().with(ByValue(args.scene)).with(args.image),
+        Args::call,
     ));
+    const CHECKOUT_FILE: Option<CheckoutFile> = Some(cs149::FILE);
 
     type Params = Params;
     type Input = Frame;
@@ -55,9 +60,11 @@ impl Problem for Render {
     type Expected = Image;
 
     fn solutions() -> Vec<Solution<Self>> {
+        let driver = HostFunction::new(cs149::DRAW_WITH_CLASS, Args::call).fetching_output();
         vec![
             Solution::new(REFERENCE, reference::render),
             Solution::with_own_launches("per-circle").meant_to_fail(),
+            Solution::with_own_launches(CS149).entered_by(driver),
         ]
     }
 

@@ -1,8 +1,8 @@
 //! The problem `saxpy`, which is scored on its kernel's time alone.
 
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, TUNED,
-    compare, element_count, random,
+    Case, CheckoutFile, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage,
+    TUNED, compare, element_count, random,
 };
 use gpu_common::{Device, Result};
 use include_dir::{Dir, include_dir};
@@ -54,6 +54,11 @@ impl Problem for Saxpy {
         HostFunction::<Self>::new(SAXPY_CUDA, |args| args.call().timing_kernels_alone())
             .taking_host_arrays(),
     );
+    const CHECKOUT_FILE: Option<CheckoutFile> = Some(CheckoutFile {
+        path: "saxpy/saxpy.cu",
+        sign: None,
+        driver: None,
+    });
 
     /// The length, and alpha.
     type Params = (usize, f32);

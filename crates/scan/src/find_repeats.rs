@@ -1,13 +1,14 @@
 //! The problem `find_repeats`: every index at which an element equals the next, and their count.
 
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
+    Case, CheckoutFile, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage,
+    compare,
 };
 use gpu_common::{Call, Device, POISON, Result};
 
 use crate::args::EXCLUSIVE_SCAN;
 use crate::array::padded;
-use crate::{Array, FindRepeatsArgs, SCORED_CASES, SOLUTIONS, Values, reference};
+use crate::{Array, CHECKOUT_FILE, FindRepeatsArgs, SCORED_CASES, SOLUTIONS, Values, reference};
 
 /// Stream compaction, on the indices of equal neighbours.
 pub struct FindRepeats;
@@ -32,6 +33,7 @@ impl Problem for FindRepeats {
         )
         .building_on(EXCLUSIVE_SCAN),
     );
+    const CHECKOUT_FILE: Option<CheckoutFile> = Some(CHECKOUT_FILE);
 
     type Params = Array;
     type Input = Vec<i32>;

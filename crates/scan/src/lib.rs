@@ -6,6 +6,7 @@ mod find_repeats;
 mod reference;
 mod scan;
 
+use exercise::CheckoutFile;
 use include_dir::{Dir, include_dir};
 
 pub use args::{FindRepeatsArgs, ScanArgs};
@@ -16,3 +17,9 @@ pub use scan::Scan;
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/scan/solutions");
 
 const SCORED_CASES: &[&str] = &["1000000", "10000000", "20000000", "40000000"];
+/// CS149 has both problems in one file, with a function that times each.
+const CHECKOUT_FILE: CheckoutFile = CheckoutFile {
+    path: "scan/scan.cu",
+    sign: Some("cudaFindRepeats"),
+    driver: None,
+};

@@ -1,13 +1,14 @@
 //! The problem `scan`: each element of the result is the sum of the input's elements before it.
 
 use exercise::{
-    Case, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage, compare,
+    Case, CheckoutFile, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage,
+    compare,
 };
 use gpu_common::{Device, Result};
 
 use crate::args::EXCLUSIVE_SCAN;
 use crate::array::padded;
-use crate::{Array, SCORED_CASES, SOLUTIONS, ScanArgs, Values, reference};
+use crate::{Array, CHECKOUT_FILE, SCORED_CASES, SOLUTIONS, ScanArgs, Values, reference};
 
 /// Exclusive scan of wrapping `int`s.
 pub struct Scan;
@@ -21,6 +22,7 @@ impl Problem for Scan {
     };
     const HOST: Option<HostFunction<Self>> =
         Some(HostFunction::new(EXCLUSIVE_SCAN, ScanArgs::call));
+    const CHECKOUT_FILE: Option<CheckoutFile> = Some(CHECKOUT_FILE);
 
     type Params = Array;
     type Input = Vec<i32>;

@@ -164,7 +164,7 @@ impl<'a> Runtime<'a> {
             let advice = format!("pass it to {} before {before}", functions(array.side).1);
             Some((array.made_at.clone()?, mistake.advise(advice).as_warning()))
         };
-        self.arrays.unfreed().filter_map(leak).collect()
+        self.arrays.leaked().filter_map(leak).collect()
     }
 }
 

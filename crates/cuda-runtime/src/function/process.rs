@@ -110,6 +110,9 @@ impl<'a> Native<'a> {
                 return runtime.stopped_access(address, direction).map(|_| None);
             }
             Happening::SetsUp(is_setting_up) => {
+                if !is_setting_up {
+                    runtime.arrays.keep_unfreed();
+                }
                 self.is_setting_up = is_setting_up;
                 Step::Called(Reply::when_idle(|_| Ok(())))
             }

@@ -67,7 +67,7 @@ struct Session<'a> {
 
 impl<'a> Session<'a> {
     fn new(options: &'a Options) -> Result<Self> {
-        let (kernels, assignments) = (options.flags.kernels_folder()?, options.assignments()?);
+        let (kernels, assignments) = (options.work_folder()?, options.assignments()?);
         ensure!(
             options.flags.solution == STUDENT,
             "watch follows your own files; use `check` for another solution"

@@ -4,6 +4,7 @@
 
 mod batch;
 mod card;
+mod checkout;
 mod clang;
 mod confined;
 mod course;
