@@ -8,7 +8,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cuda_runtime::{Caller, Code, Site, WholeProgram};
 use diagnostic::{Diagnostic, Kind, Severity};
@@ -76,10 +76,10 @@ struct Connection<'a> {
 
 impl Connection<'_> {
     fn run(mut self, socket: &UnixStream) {
-        let mut answered = Instant::now();
         while let Some(request) = Request::receive(socket) {
-            if answered.elapsed() > HOST_WORK {
-                self.program.pass_time(answered.elapsed());
+            let pause = Duration::from_nanos(request.pause_ns);
+            if pause > HOST_WORK {
+                self.program.pass_time(pause);
             }
             let value = self.answer(&request);
             let mut orders = self.host.orders.take();
@@ -90,7 +90,6 @@ impl Connection<'_> {
             if orders.send(value, socket).is_err() {
                 break;
             }
-            answered = Instant::now();
         }
         self.finish();
     }

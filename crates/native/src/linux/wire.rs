@@ -27,6 +27,8 @@ pub(super) fn greet(socket: &UnixStream) -> io::Result<u64> {
 pub(super) struct Request {
     name: [u8; 24],
     pub(super) thread: u64,
+    /// How long the process went without a call, before this one.
+    pub(super) pause_ns: u64,
     pub(super) has_per_thread_streams: u32,
     argument_count: u32,
     arguments: [u64; 12],

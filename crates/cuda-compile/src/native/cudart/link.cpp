@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -66,11 +67,15 @@ void obey(const Order& order) {
     }
 }
 
+// The pause is timed at this end, since on a busy machine each end waits for a core when it wakes.
 uint64_t exchange(Request request) {
+    using Clock = std::chrono::steady_clock;
+    static Clock::time_point returned = Clock::now();
+    request.pause_ns = std::chrono::nanoseconds(Clock::now() - returned).count();
     transfer_all(send, &request, sizeof request);
     for (Order order;; obey(order)) {
         transfer_all(recv, &order, sizeof order);
-        if (order.verb == Order::give_back) return order.value;
+        if (order.verb == Order::give_back) return returned = Clock::now(), order.value;
     }
 }
 

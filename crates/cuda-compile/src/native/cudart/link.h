@@ -14,6 +14,7 @@ namespace gpulab {
 struct Request {
     char name[24];
     uint64_t thread;
+    uint64_t pause_ns;  // since the process's last call returned
     uint32_t has_per_thread_streams, argument_count;
     uint64_t arguments[12];
     void* frames[64];  // the return addresses, innermost first, and then nulls
