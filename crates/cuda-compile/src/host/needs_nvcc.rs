@@ -56,11 +56,12 @@ impl Source {
                 || LIBRARY_FOLDERS.iter().any(|it| header.starts_with(it));
             return is_the_systems && is_tame(header);
         }
-        let mut quoted = message.split(['"', '\'']).skip(1).step_by(2);
+        let quoted = message.split(['"', '\'']).skip(1).step_by(2);
+        let mut names = quoted.chain(message.strip_suffix(" is not a template"));
         let is_listed = |name| LIBRARY_NAMES.split_whitespace().any(|it| it == name);
-        let is_library = message.contains("need nvcc") || quoted.clone().any(|it| it == "std");
+        let is_library = message.contains("need nvcc") || names.clone().any(|it| it == "std");
         let is_for_hosts = HOST_ONLY.iter().any(|part| message.contains(part))
-            || quoted.any(|name| is_listed(name) && is_used_as_the_librarys(name, &place.text));
+            || names.any(|name| is_listed(name) && is_used_as_the_librarys(name, &place.text));
         is_library || is_for_hosts && !self.is_in_device_code(place)
     }
 
