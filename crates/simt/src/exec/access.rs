@@ -6,7 +6,7 @@ use super::transfer;
 use crate::kernel::{AccessKind, MemoryOp, Site};
 use crate::memory::words::Word;
 use crate::observe::{Access, Home, Observer, Pattern};
-use crate::registers::{LANE_BITS, LANES, Mask, Row, expand, lanes};
+use crate::registers::{LANES, Mask, Row, expand, lanes};
 
 impl<O: Observer> Running<'_, '_, O> {
     #[inline]
@@ -59,12 +59,13 @@ impl<O: Observer> Running<'_, '_, O> {
             changed: 0,
         };
         for &subscript in &op.spelling.subscripts {
-            let scaled = self.warp.row(subscript.scaled);
-            let strays = (0..LANES).fold(0, |strays, lane| {
-                let is_outside = scaled[lane].wrapping_add(subscript.start) >= subscript.bytes;
-                strays | if is_outside { LANE_BITS[lane] } else { 0 }
-            });
-            lanes(strays & served).for_each(|lane| self.report_overrun(&access, subscript, lane));
+            let within = |scaled: &u32| scaled.wrapping_add(subscript.start);
+            let row = self.warp.row(subscript.scaled);
+            if row.iter().map(within).fold(0, u32::max) >= subscript.bytes {
+                let strays = lanes(served).filter(|&lane| within(&row[lane]) >= subscript.bytes);
+                let strays = strays.fold(0, |strays, lane| strays | 1 << lane);
+                lanes(strays).for_each(|lane| self.report_overrun(&access, subscript, lane));
+            }
         }
         access.changed = self.transfer(&access, served);
         let (observer, watched) = (&mut self.executor.observer, &mut self.block.watched);

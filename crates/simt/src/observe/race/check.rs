@@ -155,14 +155,18 @@ impl Check<'_> {
     }
 
     fn load(&mut self, shadow: &mut Shadow) {
+        match self.crowds.room.get(self.at.warp.block as usize) {
+            Some(1..) => self.load_each::<true>(shadow),
+            _ => self.load_each::<false>(shadow),
+        }
+    }
+
+    /// This is the checker's hottest loop, and few blocks have room in the crowds, so it is built both ways.
+    #[inline(never)]
+    fn load_each<const HAS_ROOM: bool>(&mut self, shadow: &mut Shadow) {
         let (horizon, shift, mut mask) = (self.horizon, shadow.shift(), self.at.mask);
-        let has_room = self
-            .crowds
-            .room
-            .get(self.at.warp.block as usize)
-            .is_some_and(|&room| room > 0);
         // Lanes that read one address meet the same stamps, and two of them can stand for the rest.
-        if self.access.pattern == Pattern::Uniform && !has_room {
+        if self.access.pattern == Pattern::Uniform && !HAS_ROOM {
             mask = outermost(mask);
         }
         let (writes, updates, reads) = (
@@ -189,7 +193,7 @@ impl Check<'_> {
                 if distance(*first, stamp) >= distance(*first, *second) {
                     std::mem::swap(second, &mut stamp);
                 }
-                if has_room {
+                if HAS_ROOM {
                     check.join_crowd(stamp, cell);
                 }
             }
