@@ -249,6 +249,6 @@ impl<'a> Runtime<'a> {
 
     pub(crate) fn warn(&self, mistake: Mistake) {
         self.caller
-            .report(mistake.as_warning().at(&self.site, &*self.caller));
+            .report(mistake.into_warning().at(&self.site, &*self.caller));
     }
 }

@@ -162,7 +162,10 @@ impl<'a> Runtime<'a> {
         let leak = |array: &Array| {
             let mistake = Mistake::of_kind(Kind::Leak, format!("`{}` is never freed", array.label));
             let advice = format!("pass it to {} before {before}", functions(array.side).1);
-            Some((array.made_at.clone()?, mistake.advise(advice).as_warning()))
+            Some((
+                array.made_at.clone()?,
+                mistake.advise(advice).into_warning(),
+            ))
         };
         self.arrays.leaked().filter_map(leak).collect()
     }

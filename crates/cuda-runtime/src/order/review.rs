@@ -149,7 +149,7 @@ fn explain(
         )
         .advise(advice);
     if conflict.is_harmless() {
-        race.as_warning()
+        race.into_warning()
     } else {
         race
     }
