@@ -68,7 +68,7 @@ impl Step {
         );
         let instruction = match self.action {
             Action::Barrier => return "bar.sync 0;".to_owned(),
-            Action::Load(_) => format!("ld.global.u32 %value, [%word]"),
+            Action::Load(_) => "ld.global.u32 %value, [%word]".to_owned(),
             Action::Store(_) => format!("st.global.u32 [%word], {line}"),
             Action::Fence => format!("fence.acq_rel.{scope}"),
             Action::Atomic {

@@ -99,6 +99,7 @@ __global__ void masks_differ(int* out) {
 //@ launch widths<<<1, 32>>>(out=0:32)
 __global__ void widths(int* out) {
     int sum = __shfl_up_sync(~0u, 1, 1, 8) + __shfl_xor_sync(0xffu << (threadIdx.x & 24), 1, 1, 2);
+        asm volatile("shfl.sync.down.b32 %0, %0, 1, -225, -1;" : "+r"(sum));  // as CUB does in a warp with no data
     sum += __shfl_sync(~0u, 1, 0, 64);  //~ warning[barrier] width is 64
     out[threadIdx.x] = sum + __shfl_sync(~0u, 1, 0, 10);  //~ error[barrier] width is 10
 }

@@ -99,7 +99,12 @@ impl<'a> MeetingChecker<'a> {
     /// The width is encoded as 32 less it, from bit 8 up.
     fn check_width(&mut self, meeting: &Meeting, part: &MeetingPart) {
         let lane = part.mask.trailing_zeros() as usize % LANES;
-        let width = LANES as i32 - (meeting.controls[lane] as i32 >> 8);
+        let control = meeting.controls[lane] as i32;
+        // CUB gives the last lane that has data here. In a warp with none, that is negative and no width.
+        if (-1024..0).contains(&control) {
+            return;
+        }
+        let width = LANES as i32 - (control >> 8);
         let severity = match u32::try_from(width).is_ok_and(u32::is_power_of_two) {
             true if width <= LANES as i32 => return,
             // A card takes a larger one for 32.
