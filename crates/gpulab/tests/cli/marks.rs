@@ -136,7 +136,10 @@ fn a_block_with_too_many_registers_is_refused() {
         for (int k = 0; k < 100; k++) *(volatile int*)sum = kept[k];
     }";
     let run = |launch| reduce(hungry, launch).run("check reduce --case n1000");
-    run("1, 1024").expect(1, &["error[launch]", "registers each do not fit"]);
+    run("1, 1024").expect(
+        1,
+        &["error[launch]", "registers each are more than an SM has"],
+    );
     assert!(!run("1, 256").stdout.contains("error[launch]"));
 }
 
