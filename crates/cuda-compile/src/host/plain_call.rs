@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use diagnostic::{Diagnostic, Error, Kind, Result};
-use ptx::{Function, LocationId, Module};
+use ptx::{Function, Module};
 
 use super::is_word_part;
 use crate::Source;
@@ -20,22 +20,21 @@ pub(super) fn refuse(module: &Module, source: &Source, entry: &str) -> Result<()
             .next()
             .and_then(|path| path.rsplit(':').next())
             .unwrap_or_default();
-        let own: HashSet<_> = locations(kernel).into_iter().collect();
+        let own: HashSet<_> = locations(module, kernel).into_iter().collect();
         let functions = module
             .functions
             .iter()
             .filter(|function| !function.is_kernel);
         let calls = functions.flat_map(|function| {
-            let all = locations(function);
+            let all = locations(module, function);
             let steps = all
                 .windows(2)
                 .filter(|pair| !own.contains(&pair[0]) && own.contains(&pair[1]));
-            steps
-                .map(|pair| module.location(pair[0]))
-                .collect::<Vec<_>>()
+            steps.map(|pair| pair[0]).collect::<Vec<_>>()
         });
-        let mut places =
-            calls.filter_map(|at| Some(source.place(module.files.get(at.file as usize)?, at.line)));
+        let mut places = calls.filter_map(|(file, line, _)| {
+            Some(source.place(module.files.get(file as usize)?, line))
+        });
         let is_call = |text: &str| {
             !text.contains("<<<") && text.split(|c| !is_word_part(c)).any(|word| word == name)
         };
@@ -55,12 +54,14 @@ pub(super) fn refuse(module: &Module, source: &Source, entry: &str) -> Result<()
     Ok(())
 }
 
-/// Those that its instructions pass through, in order.
-fn locations(function: &Function) -> Vec<LocationId> {
+/// The files, lines and columns that its instructions pass through, in order, however they were inlined.
+fn locations(module: &Module, function: &Function) -> Vec<(u32, u32, u32)> {
     let mut all: Vec<_> = function
         .body
         .iter()
         .filter_map(|instruction| instruction.location)
+        .map(|id| module.location(id))
+        .map(|at| (at.file, at.line, at.column))
         .collect();
     all.dedup();
     all
