@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::sync::mpsc;
-use std::{process, thread};
+use std::thread;
 
 use exercise::{Exercise, Memory, Venue, Verdict};
 use gpu_common::{Device, Error, Platform, Result};
@@ -21,7 +21,8 @@ pub fn serve(exercises: &[&dyn Exercise]) -> io::Result<()> {
             .lines()
             .map_while(Result::ok)
             .for_each(|line| _ = sender.send(line));
-        process::exit(0);
+        // A plain exit would run the compiler's destructors under the main thread, and can hang.
+        signal_hook::low_level::exit(0);
     });
 
     let token = lines.recv().map_err(io::Error::other)?;
