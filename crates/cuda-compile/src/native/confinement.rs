@@ -91,7 +91,6 @@ impl Confinement {
             ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr,
             RulesetCreatedAttr, RulesetStatus, path_beneath_rules,
         };
-        use rustix::process::{Rlimit, getrlimit, setrlimit};
 
         // The first version is all that is needed, and a later one's rights are a second fence.
         let (all, reading) = (AccessFs::from_all(ABI::V5), AccessFs::from_read(ABI::V5));
@@ -107,16 +106,7 @@ impl Confinement {
         };
         let mut rules = Some(make().map_err(|error| unavailable(&error))?);
         let confine = move || {
-            for (resource, most) in LIMITS {
-                let most = Some(getrlimit(resource).current.map_or(most, |it| it.min(most)));
-                setrlimit(
-                    resource,
-                    Rlimit {
-                        current: most,
-                        maximum: most,
-                    },
-                )?;
-            }
+            lower_limits(&LIMITS)?;
             match rules.take().map(|rules| rules.restrict_self()) {
                 Some(Ok(status)) if status.ruleset != RulesetStatus::NotEnforced => Ok(()),
                 _ => Err(io::ErrorKind::PermissionDenied.into()),
@@ -155,4 +145,22 @@ fn unavailable(reason: &dyn std::fmt::Display) -> Error {
         "native code cannot be confined here, so it was not run; \
          grade it on Linux 5.13 or later, with Landlock enabled ({reason})"
     ))
+}
+
+/// Lowers this process's limits for good, and raises none. It may run between fork and exec.
+#[cfg(target_os = "linux")]
+pub fn lower_limits(limits: &[(rustix::process::Resource, u64)]) -> std::io::Result<()> {
+    use rustix::process::{Rlimit, getrlimit, setrlimit};
+
+    for &(resource, most) in limits {
+        let most = Some(getrlimit(resource).current.map_or(most, |it| it.min(most)));
+        setrlimit(
+            resource,
+            Rlimit {
+                current: most,
+                maximum: most,
+            },
+        )?;
+    }
+    Ok(())
 }

@@ -24,6 +24,8 @@ mod wrapper;
 
 pub use code::DeviceCode;
 pub use confinement::Confinement;
+#[cfg(target_os = "linux")]
+pub use confinement::lower_limits;
 pub use function::{Built, Executable};
 pub use project::Project;
 pub use toolkit::{Destination, Toolkit};

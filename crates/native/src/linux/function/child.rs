@@ -10,11 +10,11 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command};
 use std::time::{Duration, Instant};
 
-use cuda_compile::native::Executable;
+use cuda_compile::native::{Executable, lower_limits};
 use diagnostic::{Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
+use rustix::process::{Pid, Resource, Signal, kill_process};
 
 use super::filter::Filter;
 use crate::linux::process::Process;
@@ -72,16 +72,7 @@ impl Child {
         }
         let restrain = move || {
             rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-            for (resource, most) in LIMITS {
-                let most = Some(getrlimit(resource).current.map_or(most, |it| it.min(most)));
-                setrlimit(
-                    resource,
-                    Rlimit {
-                        current: most,
-                        maximum: most,
-                    },
-                )?;
-            }
+            lower_limits(&LIMITS)?;
             filter.as_mut().map_or(Ok(()), Filter::apply)
         };
         // SAFETY: this makes system calls, and neither allocates nor takes a lock.
