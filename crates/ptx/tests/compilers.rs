@@ -83,7 +83,12 @@ fn variables_have_their_initial_values() {
 
 #[test]
 fn debug_information_gives_shapes_and_local_arrays() {
-    let shape = |element_size, extents: &[u64]| Some(Shape::new(element_size, extents));
+    let shape = |element_size, extents: &[u64]| {
+        Some(Shape {
+            scalar: Some(ptx::Scalar::Signed),
+            ..Shape::new(element_size, extents)
+        })
+    };
     assert_eq!(
         variable(&ptx::parse(CLANG_DEBUG).unwrap(), "tile").shape,
         shape(2, &[8, 3])

@@ -83,6 +83,11 @@ impl Locations {
         })
     }
 
+    /// The index of the file that the text gives this number.
+    pub(super) fn known_file(&self, number: u32) -> Option<u32> {
+        self.file_indices.get(&number).copied()
+    }
+
     /// Each unit of a linked module numbers its files afresh.
     pub(super) fn forget_file_numbers(&mut self) {
         self.file_indices.clear();

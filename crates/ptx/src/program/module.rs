@@ -127,14 +127,16 @@ pub struct Function {
     pub params: Vec<Param>,
     /// What the source calls them: one each, empty if unnamed. Only `-G` says; otherwise none.
     pub param_names: Vec<String>,
+    /// For a kernel that has those names, the types that go with them.
+    pub param_shapes: Vec<Option<Shape>>,
     /// What it returns: one value at most, from CUDA C++.
     pub results: Vec<Param>,
     /// The size of the local frame in bytes.
     pub local_frame_size: u32,
     /// The source's variables in the local frame, by rising offset. Only `-G` names them.
     pub locals: Vec<LocalVariable>,
-    /// The source's variables that registers hold. One variable may have several. Only `-G` says.
-    pub register_names: Vec<(Reg, String)>,
+    /// The source's variables that registers hold. Only `-G` says.
+    pub register_variables: Vec<RegisterVariable>,
     /// The type of each [`Reg`] that the body uses.
     pub registers: Vec<Type>,
     /// The instructions. A defined function's last one is always an unguarded `Return`.
@@ -230,6 +232,32 @@ pub struct LocalVariable {
     pub size: u32,
     /// How it divides into elements.
     pub shape: Shape,
+    /// Where it comes from.
+    pub declared: Declared,
+}
+
+/// A variable of the source that lives in registers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RegisterVariable {
+    /// Its name in the source.
+    pub name: String,
+    /// Those that hold it at one time or another. Each assignment writes one.
+    pub registers: Vec<Reg>,
+    /// Its type.
+    pub shape: Option<Shape>,
+    /// Where it comes from.
+    pub declared: Declared,
+}
+
+/// Where the source declares a variable, which may be in a function that was inlined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declared {
+    /// The function's bare name.
+    pub function: String,
+    /// An index into [`Module::files`].
+    pub file: Option<u32>,
+    /// Whether it is one of the function's parameters.
+    pub is_parameter: bool,
 }
 
 /// A place in the source.

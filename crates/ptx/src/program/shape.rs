@@ -13,17 +13,46 @@ pub struct Shape {
     pub extents: Vec<u64>,
     /// If an element is a plain struct, all its members. Otherwise none.
     pub members: Vec<Member>,
+    /// What an element is, if it is a number or a pointer.
+    pub scalar: Option<Scalar>,
+}
+
+/// How to read a value's bits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    /// A signed integer, a `char` or an `enum`.
+    Signed,
+    /// An unsigned integer.
+    Unsigned,
+    /// A `bool`.
+    Bool,
+    /// A `float`, a `double` or a `half`, by its size.
+    Float,
+    /// An `__nv_bfloat16`.
+    BFloat,
+    /// A pointer or a reference. Only in a kernel's parameter or a module's variable does it say to what.
+    Pointer(Option<Box<Shape>>),
 }
 
 /// A member of a struct.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
-    /// Its name in the source.
+    /// Its name in the source, or nothing for a base class.
     pub name: String,
     /// Where it starts in the struct.
     pub offset: u32,
     /// Its own layout.
     pub shape: Shape,
+}
+
+impl Member {
+    /// What the source calls it, as a member of `whole`.
+    pub fn path(&self, whole: &str) -> String {
+        match self.name.is_empty() {
+            true => whole.to_owned(),
+            false => format!("{whole}.{}", self.name),
+        }
+    }
 }
 
 impl Shape {
@@ -33,6 +62,7 @@ impl Shape {
             element_size,
             extents: extents.to_vec(),
             members: Vec::new(),
+            scalar: None,
         }
     }
 
@@ -44,13 +74,25 @@ impl Shape {
         })
     }
 
-    /// The member that holds the byte `offset` into an element.
+    /// The member that holds the byte `offset` into an element. A later one may lie in a base class's padding.
     pub fn member_at(&self, offset: u64) -> Option<&Member> {
-        self.members.iter().find(|member| {
+        self.members.iter().rfind(|member| {
             offset
                 .checked_sub(member.offset.into())
                 .is_some_and(|within| within < member.shape.size(0))
         })
+    }
+
+    /// The scalar that starts at the byte `offset` into the whole, with its size.
+    pub fn scalar_at(&self, offset: u64) -> Option<(&Scalar, u32)> {
+        let within = offset % u64::from(self.element_size);
+        match &self.scalar {
+            Some(scalar) => (within == 0).then_some((scalar, self.element_size)),
+            None => {
+                let member = self.member_at(within)?;
+                member.shape.scalar_at(within - u64::from(member.offset))
+            }
+        }
     }
 
     /// Whether the byte `offset` into the whole lies between or after the members of a struct.

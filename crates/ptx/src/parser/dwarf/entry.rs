@@ -1,8 +1,9 @@
 //! Reads the DWARF entries, keeping the attributes that describe variables and inlined calls.
 
 use gimli::{
-    AttributeValue, DebugAbbrev, DebugInfo, DebugLoc, DebugLocLists, DwTag, Encoding, EndianSlice,
-    Expression, LittleEndian, LocationLists, Operation, RawLocListEntry, constants as dw,
+    AttributeValue, DebugAbbrev, DebugInfo, DebugLoc, DebugLocLists, DwAte, DwTag, Encoding,
+    EndianSlice, Expression, LittleEndian, LocationLists, Operation, RawLocListEntry,
+    constants as dw,
 };
 
 use crate::parser::sections::Sections;
@@ -28,7 +29,13 @@ pub(super) struct Entry<'a> {
     pub(super) ty: Option<usize>,
     /// For a variable of an inlined function, the position of the entry with its name and type.
     origin: Option<usize>,
+    /// The index of the function that it is declared in, be that inlined or not.
+    pub(super) function: Option<usize>,
+    /// The text's own number for the file that it is declared in.
+    pub(super) file: Option<u32>,
     pub(super) size: Option<u64>,
+    /// What kind of number a base type is.
+    pub(super) kind: Option<DwAte>,
     /// An array's dimensions.
     pub(super) extents: Vec<u64>,
     /// A symbol's stand-in address, and an offset from it.
@@ -69,6 +76,7 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
         .ok()?;
     let (mut cursor, encoding) = (unit.entries(&abbreviations), unit.encoding());
     let mut entries: Vec<Entry> = Vec::new();
+    let mut functions: Vec<usize> = Vec::new();
     while let Ok(Some(entry)) = cursor.next_dfs() {
         let number = |name| entry.attr_value(name)?.udata_value();
         let text = |name| match entry.attr_value(name)? {
@@ -93,17 +101,23 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
             AttributeValue::Addr(address) => Some(address),
             _ => None,
         };
+        let file = |name| match entry.attr_value(name)? {
+            AttributeValue::FileIndex(file) => file.try_into().ok(),
+            _ => None,
+        };
         let call = || {
-            let AttributeValue::FileIndex(file) = entry.attr_value(dw::DW_AT_call_file)? else {
-                return None;
-            };
             Some(InlinedCall {
                 code: [address(dw::DW_AT_low_pc)?, address(dw::DW_AT_high_pc)?],
-                file: file.try_into().ok()?,
+                file: file(dw::DW_AT_call_file)?,
                 line: number(dw::DW_AT_call_line)?.try_into().ok()?,
             })
         };
         let location = entry.attr_value(dw::DW_AT_location);
+        functions.truncate(functions.partition_point(|&at| entries[at].depth < entry.depth()));
+        let function = functions.last().copied();
+        if let dw::DW_TAG_subprogram | dw::DW_TAG_inlined_subroutine = entry.tag() {
+            functions.push(entries.len());
+        }
         entries.push(Entry {
             position: entry.offset().0,
             depth: entry.depth(),
@@ -113,7 +127,13 @@ pub(super) fn read_all<'a>(sections: &'a Sections) -> Option<Vec<Entry<'a>>> {
             symbol: text(dw::DW_AT_MIPS_linkage_name).or_else(|| text(dw::DW_AT_linkage_name)),
             ty: reference(dw::DW_AT_type),
             origin: reference(dw::DW_AT_abstract_origin),
+            function,
+            file: file(dw::DW_AT_decl_file),
             size: number(dw::DW_AT_byte_size),
+            kind: match entry.attr_value(dw::DW_AT_encoding) {
+                Some(AttributeValue::Encoding(kind)) => Some(kind),
+                _ => None,
+            },
             extents: Vec::new(),
             location: location
                 .as_ref()
@@ -140,10 +160,14 @@ fn inherit_from_origins(entries: &mut [Entry]) {
     for index in 0..entries.len() {
         if let Some(origin) = entries[index].origin.and_then(|at| find(entries, at)) {
             let Entry {
-                name, symbol, ty, ..
+                name,
+                symbol,
+                ty,
+                file,
+                ..
             } = entries[origin];
             let entry = &mut entries[index];
-            (entry.name, entry.symbol, entry.ty) = (name, symbol, ty);
+            (entry.name, entry.symbol, entry.ty, entry.file) = (name, symbol, ty, file);
         }
     }
 }

@@ -5,16 +5,18 @@
 mod entry;
 mod inlining;
 mod shape;
+mod variables;
 
 use std::collections::HashMap;
 
 use gimli::constants as dw;
 
 use self::entry::Entry;
+use self::variables::Variables;
 use super::builder::{Home, Homes};
 use super::locations::Locations;
 use super::sections::Sections;
-use crate::{FunctionId, LocalVariable, Module, Reg, SHAPE_WITNESS, Shape, Space};
+use crate::{FunctionId, Module, SHAPE_WITNESS, Space};
 
 /// Fills in the shapes of the module's variables, the names of each function's own, and its inlined calls.
 pub(super) fn describe(
@@ -32,29 +34,38 @@ pub(super) fn describe(
         let home = sections
             .symbol_at(address)
             .and_then(|symbol| homes.variables.get(symbol));
-        match (home, shape::of(entry, &entries)) {
-            (Some(&Home::Module(id)), shape) => module.variables[id.0 as usize].shape = shape,
-            (Some(&Home::LocalFrame(id, base)), Some(shape)) => {
-                let function = &mut module.functions[id.0 as usize];
-                let offset = offset.saturating_add(base.into());
-                function.locals.extend(local_variable(
-                    entry,
-                    offset,
-                    shape,
-                    function.local_frame_size,
-                ));
+        match home {
+            Some(&Home::Module(id)) => {
+                module.variables[id.0 as usize].shape = shape::with_targets(entry, &entries)
             }
-            _ => {}
+            Some(&Home::LocalFrame(id, base)) => {
+                let variables = Variables {
+                    entries: &entries,
+                    homes,
+                    locations,
+                };
+                variables.describe_local(
+                    &mut module.functions[id.0 as usize],
+                    entry,
+                    offset.saturating_add(base.into()),
+                );
+            }
+            None => {}
         }
     }
-    describe_functions(module, &entries, homes);
+    describe_functions(module, &entries, homes, locations);
     for function in &mut module.functions {
         function.locals.sort_by_key(|local| local.offset);
         function.locals.dedup();
     }
 }
 
-fn describe_functions(module: &mut Module, entries: &[Entry], homes: &Homes) {
+fn describe_functions(
+    module: &mut Module,
+    entries: &[Entry],
+    homes: &Homes,
+    locations: &Locations,
+) {
     let names = module.functions.iter().map(|it| it.name.clone());
     let ids: HashMap<_, _> = names.zip((0..).map(FunctionId)).collect();
     for family in entries.chunk_by(|_, next| next.tag != dw::DW_TAG_subprogram) {
@@ -70,32 +81,17 @@ fn describe_functions(module: &mut Module, entries: &[Entry], homes: &Homes) {
             continue;
         };
         let function = &mut module.functions[id.0 as usize];
-        let names: Vec<_> = inside
-            .clone()
-            .filter(|it| it.tag == dw::DW_TAG_formal_parameter && it.depth == own.depth + 1)
-            .map(|it| it.short_name().unwrap_or_default())
-            .collect();
-        if names.len() == function.params.len() && function.param_names.iter().all(String::is_empty)
-        {
-            function.param_names = names;
-        }
-        if let Some(registers) = homes.registers.get(id) {
-            let variables = inside.filter(|it| it.tag == dw::DW_TAG_variable);
-            function
-                .register_names
-                .extend(variables.flat_map(|it| register_names(it, registers)));
-        }
+        let variables = Variables {
+            entries,
+            homes,
+            locations,
+        };
+        variables.describe_parameters(
+            function,
+            inside.clone().filter(|it| it.depth == own.depth + 1),
+        );
+        variables.describe_registers(function, *id, inside);
     }
-}
-
-/// A register's number in DWARF spells its name, a byte for each letter.
-fn register_names(variable: &Entry, registers: &HashMap<&str, Reg>) -> Vec<(Reg, String)> {
-    let named = variable.registers.iter().filter_map(|number| {
-        let bytes = number.to_be_bytes();
-        let name = str::from_utf8(&bytes).ok()?.trim_start_matches('\0');
-        Some((*registers.get(name)?, variable.short_name()?))
-    });
-    named.collect()
 }
 
 /// If `entry` is a [`SHAPE_WITNESS`] in `function`, gives its shape to the variable that it stands for.
@@ -116,21 +112,4 @@ fn adopt_witness(
     })?;
     variable.shape = Some(shape);
     Some(())
-}
-
-fn local_variable(
-    entry: &Entry,
-    offset: u64,
-    shape: Shape,
-    frame_size: u32,
-) -> Option<LocalVariable> {
-    let size = shape.size(0);
-    let fits = size > 0 && offset.checked_add(size)? <= frame_size.into();
-    let name = entry.short_name().filter(|_| fits)?;
-    Some(LocalVariable {
-        name,
-        offset: offset as u32,
-        size: size as u32,
-        shape,
-    })
 }
