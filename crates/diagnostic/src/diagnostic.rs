@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, text};
+use crate::{Kind, Lead, text};
 
 /// Whether a diagnostic costs marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -35,6 +35,9 @@ pub struct Diagnostic {
     pub places: Vec<Place>,
     /// Further lines of explanation or advice.
     pub notes: Vec<String>,
+    /// Where to look for its cause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lead: Option<Lead>,
 }
 
 /// A line of source, and the part that it plays in a [`Diagnostic`].
@@ -61,6 +64,7 @@ impl Diagnostic {
             message: message.into(),
             places: Vec::new(),
             notes: Vec::new(),
+            lead: None,
         }
     }
 

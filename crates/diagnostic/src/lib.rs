@@ -5,8 +5,10 @@ pub mod atomic;
 mod diagnostic;
 mod error;
 mod kind;
+mod lead;
 pub mod text;
 
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use error::{Error, Result};
 pub use kind::Kind;
+pub use lead::{Lead, Thread};
