@@ -1,5 +1,9 @@
 //! A warp's registers, laid out so that one instruction is one loop over 32 lanes.
 
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::{Pod, Zeroable};
+
 /// Lanes in a warp.
 pub(crate) const LANES: usize = 32;
 
@@ -12,6 +16,43 @@ pub(crate) const ALL_LANES: Mask = Mask::MAX;
 /// One 32-bit register of every lane.
 pub(crate) type Row = [u32; LANES];
 
+/// A list of rows, none of which starts in the middle of a cache line.
+#[derive(Clone, Default, Hash)]
+pub(crate) struct Rows(Vec<AlignedRow>);
+
+#[derive(Clone, Copy, Hash, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct AlignedRow(Row);
+
+impl Rows {
+    /// New rows are zero.
+    pub(crate) fn resize(&mut self, count: usize) {
+        self.0.resize(count, AlignedRow([0; LANES]));
+    }
+}
+
+impl Deref for Rows {
+    type Target = [Row];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Row] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Rows {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Row] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+impl FromIterator<Row> for Rows {
+    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
+        Self(rows.into_iter().map(AlignedRow).collect())
+    }
+}
+
 /// Where a value lives: an index into [`Registers::rows`] or [`Registers::predicates`].
 pub(crate) type Slot = u32;
 
@@ -20,7 +61,7 @@ pub(crate) type Slot = u32;
 pub(crate) struct Registers {
     /// A value of up to 32 bits takes one row, and readers ignore the bits above its type.
     /// A 64-bit value takes two: the low halves at its slot and the high halves at the next.
-    pub(crate) rows: Vec<Row>,
+    pub(crate) rows: Rows,
     /// The lanes in which each predicate is true. The carry flag is one of these.
     pub(crate) predicates: Vec<Mask>,
 }

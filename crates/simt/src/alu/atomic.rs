@@ -7,13 +7,37 @@ use super::scalar;
 
 /// The new value, from the old one, the operand and, for `cas`, the expected one.
 /// Bits above the type are ignored, and mean nothing in the result.
-type Update = fn(u64, u64, u64) -> u64;
+pub(crate) type Update = fn(u64, u64, u64) -> u64;
 
 /// One form of `atom`. Adding floats flushes subnormals in global memory, but not in shared memory.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Atomic {
     pub(crate) in_global: Update,
     pub(crate) in_shared: Update,
+    pub(crate) form: Form,
+}
+
+/// What tells one atomic from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Plain(AtomicOp, Type),
+    /// An arrival at an `mbarrier`.
+    Arrival,
+}
+
+impl Form {
+    /// Whether any number of them give the same result however they are ordered and grouped.
+    pub(crate) fn commutes(self) -> bool {
+        use AtomicOp::*;
+        use Type::*;
+        matches!(
+            self,
+            Self::Plain(
+                Add | Min | Max | And | Or | Xor,
+                B32 | U32 | S32 | B64 | U64 | S64
+            )
+        )
+    }
 }
 
 /// `atom.op.ty`, if PTX has that form.
@@ -26,6 +50,7 @@ pub(crate) fn atomic(op: AtomicOp, ty: Type) -> Option<Atomic> {
     Some(Atomic {
         in_global,
         in_shared,
+        form: Form::Plain(op, ty),
     })
 }
 

@@ -1,17 +1,17 @@
 //! Lifts a function of one lane's values to a whole warp.
 //!
-//! Nearly everything here is `#[inline(always)]`: only code that is inlined into
-//! [`Cpu::vectorize`] is compiled for AVX2 and FMA.
+//! Nearly everything here is `#[inline(always)]`, as [`Cpu`] needs.
 
 use std::hint::black_box;
 
 use ptx::Operation;
 
-use super::scalar;
+use super::{Cpu, scalar};
 use crate::registers::{Class, LANE_BITS, LANES, Mask, Registers, Row, Slot, Slots, blend, lanes};
 
 /// A computing instruction, ready to run on any warp.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Alu {
     pub(super) body: Body,
     pub(super) cpu: Cpu,
@@ -35,9 +35,9 @@ impl Alu {
 macro_rules! lifted {
     (|$($source:ident: $ty:ty),+| $result:expr) => {
         |alu, registers, slots, mask| {
-            alu.cpu.vectorize(
+            alu.cpu.compute(
                 #[inline(always)]
-                move || {
+                |registers, slots, mask| {
                     let mut sources = slots.sources.into_iter();
                     $(let $source = Column::new(registers, sources.next().unwrap_or(0), <$ty>::CLASS);)+
                     // Held apart until the end, because the destination may also be a source.
@@ -52,6 +52,7 @@ macro_rules! lifted {
                     );
                     store(registers, slots.destinations[0], class, [&low, &high], mask);
                 },
+                (registers, slots, mask),
             )
         }
     };
@@ -87,38 +88,6 @@ pub(super) fn lane_by_lane(alu: &Alu, registers: &mut Registers, slots: &Slots, 
             }
         }
     }
-}
-
-/// The vector instructions of this processor, beyond those that the build may assume.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Cpu {
-    #[cfg(target_arch = "x86_64")]
-    avx2: Option<fearless_simd::Avx2>,
-}
-
-impl Cpu {
-    pub(crate) fn detect() -> Self {
-        Self {
-            #[cfg(target_arch = "x86_64")]
-            avx2: fearless_simd::Level::new().as_avx2(),
-        }
-    }
-
-    /// Runs `work` with the best of them. Without FMA, `mul_add` is still fused, in software.
-    #[inline(always)]
-    pub(crate) fn vectorize(self, work: impl FnOnce()) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = self.avx2 {
-            return fearless_simd::Simd::vectorize(avx2, work);
-        }
-        baseline(work);
-    }
-}
-
-/// Kept out of line, so that the choice above is a test and a jump.
-#[inline(never)]
-fn baseline(work: impl FnOnce()) {
-    work();
 }
 
 /// A value as the registers hold it. Working on the halves of 64 bits saves shuffling two rows into one.

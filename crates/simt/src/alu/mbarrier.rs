@@ -5,7 +5,7 @@
 
 use ptx::ArrivalKind;
 
-use super::Atomic;
+use super::{Atomic, Form};
 
 /// The bits of each count of arrivals.
 pub(crate) const COUNT_BITS: u64 = 20;
@@ -27,6 +27,7 @@ pub(crate) fn arrival(kind: ArrivalKind) -> Atomic {
     Atomic {
         in_global: update,
         in_shared: update,
+        form: Form::Arrival,
     }
 }
 

@@ -7,6 +7,7 @@ mod atomic;
 mod bits;
 mod common;
 mod convert;
+mod cpu;
 mod float;
 mod integer;
 mod lift;
@@ -18,17 +19,17 @@ mod short;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use atomic::{Atomic, atomic};
-use ptx::{Compute, Type};
+pub(crate) use atomic::{Atomic, Form, Update, atomic};
+use ptx::{Operation, Type};
 
 use crate::registers::Class;
 pub(crate) use convert::{narrow, widen};
-pub(crate) use lift::{Alu, Cpu};
+pub(crate) use cpu::Cpu;
+pub(crate) use lift::Alu;
 pub(crate) use short::{Brain, Half, Short};
 
-/// Makes an instruction ready to run, unless PTX has no such form or the simulator lacks it.
-pub(crate) fn resolve(compute: &Compute) -> Option<Alu> {
-    let operation = compute.operation;
+/// The code for an operation with so many results and sources, if there is any.
+pub(crate) fn resolve(operation: Operation, results: usize, sources: usize) -> Option<Alu> {
     // Whether a form exists never depends on the values.
     scalar::evaluate(operation, [0; 4])?;
     let classes = |types: Vec<Type>, count| {
@@ -41,10 +42,10 @@ pub(crate) fn resolve(compute: &Compute) -> Option<Alu> {
         })
     };
     Some(Alu {
-        body: common::body(operation, compute.dst.len()).unwrap_or(lift::lane_by_lane),
+        body: common::body(operation, results).unwrap_or(lift::lane_by_lane),
         cpu: Cpu::detect(),
         operation,
-        results: classes(operation.result_types(), compute.dst.len()),
-        sources: classes(operation.source_types(), compute.src.len()),
+        results: classes(operation.result_types(), results),
+        sources: classes(operation.source_types(), sources),
     })
 }

@@ -67,9 +67,12 @@ macro_rules! inherent {
         fn abs(self) -> Self {
             <$ty>::abs(self)
         }
+        /// The optimiser takes any NaN that replaces a plain root's for the processor's own, and so
+        /// would undo `settled`. It does not see through this.
         #[inline(always)]
         fn sqrt(self) -> Self {
-            <$ty>::sqrt(self)
+            let root = <$ty>::sqrt(self.abs()).copysign(self);
+            if self < 0.0 { <$ty>::NAN } else { root }
         }
         #[inline(always)]
         fn mul_add(self, factor: Self, addend: Self) -> Self {

@@ -4,13 +4,13 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use ptx::{Compute, InstructionKind, Opcode, Operand, Operation, Reg, Rounding, Type};
+use ptx::{InstructionKind, Opcode, Operation, Rounding, Type};
 use rustc_apfloat::ieee::Single;
 
 use super::integer::truncate;
-use super::lift::{self, Column, Cpu};
+use super::lift::{self, Column};
 use super::rounding::{self, Arithmetic, Directed};
-use super::{Alu, common, resolve, scalar};
+use super::{Alu, Cpu, common, resolve, scalar};
 use crate::registers::{ALL_LANES, Class, LANES, Mask, Registers, Slots};
 
 const TYPES: &str = "pred b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 bf16 bf16x2 f32 f64";
@@ -18,14 +18,17 @@ const TYPES: &str = "pred b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 bf
 /// Each opcode with the number of its sources.
 const OPCODES: [(&str, usize); 4] = [
     (
-        "mov not neg abs popc clz rcp.rn sqrt.rn ex2.approx.ftz rcp.approx.ftz rsqrt.approx",
+        "mov not neg abs popc clz brev bfind bfind.shiftamt rcp.rn sqrt.rn ex2.approx.ftz rcp.approx.ftz sqrt.approx.ftz rsqrt.approx",
         1,
     ),
     (
-        "add sub add.sat mul mul.lo mul.hi mul.wide div rem min max and or xor shl shr",
+        "add sub add.sat mul mul.lo mul.hi mul.wide div rem min max and or xor shl shr bmsk.clamp",
         2,
     ),
-    ("mad.lo fma.rn fma.rm selp bfe", 3),
+    (
+        "mad.lo mad.wide fma.rn fma.rm selp bfe shf.l.clamp shf.l.wrap shf.r.wrap prmt",
+        3,
+    ),
     ("bfi", 4),
 ];
 
@@ -46,7 +49,7 @@ fn operation(form: &str, sources: usize) -> Option<Operation> {
 }
 
 fn forms_with_a_fast_loop() -> Vec<Operation> {
-    let mut forms = vec![Operation::new(Opcode::Pack(2), Type::B64)];
+    let mut forms = Vec::from([Type::B32, Type::B64].map(|ty| Operation::new(Opcode::Pack(2), ty)));
     for ty in TYPES.split(' ') {
         for (opcodes, sources) in OPCODES {
             forms.extend(
@@ -140,14 +143,13 @@ fn fast_loops_equal_their_definitions() {
     let rows = prop::collection::vec(prop::array::uniform32(word()), 10);
     let mask = prop_oneof![Just(ALL_LANES), any::<Mask>()];
     proptest!(seeded(48), |(rows in rows, predicates: [Mask; 10], mask in mask, to in select(&[0, 1, 2, 8][..]))| {
-        let before = Registers { rows, predicates: predicates.to_vec() };
+        let before = Registers { rows: rows.into_iter().collect(), predicates: predicates.to_vec() };
         for &operation in &forms {
-            let src = vec![Operand::Immediate(0); operation.source_types().len()];
-            let fast = resolve(&Compute { operation, dst: vec![Reg(0)], src }).unwrap();
+            let fast = resolve(operation, 1, operation.source_types().len()).unwrap();
             let expected = outcome(Alu { body: lift::lane_by_lane, ..fast }, &before, to, mask);
-            prop_assert_eq!(&outcome(fast, &before, to, mask), &expected, "{:?}", operation);
-            let portable = Alu { cpu: Cpu::default(), ..fast };
-            prop_assert_eq!(&outcome(portable, &before, to, mask), &expected, "{:?}", operation);
+            for cpu in Cpu::all() {
+                prop_assert_eq!(&outcome(Alu { cpu, ..fast }, &before, to, mask), &expected, "{:?} on {:?}", operation, cpu);
+            }
         }
     });
 }
