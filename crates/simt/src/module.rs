@@ -7,7 +7,7 @@ use ptx::{FunctionId, Space, Symbol};
 
 use crate::kernel::Kernel;
 use crate::lower::{Arithmetic, Externs, lower};
-use crate::memory::words::State;
+use crate::memory::states::State;
 use crate::memory::{Buffer, Memory, Name, address};
 use crate::{LaunchError, MemoryError};
 

@@ -1,5 +1,6 @@
 //! The shape of a launch, and how its blocks and threads are numbered.
 
+pub(crate) use diagnostic::Thread;
 use serde::{Deserialize, Serialize};
 
 use crate::Card;
@@ -83,13 +84,6 @@ impl Shape {
         let [i, j, k] = coordinates(thread.block, self.grid);
         format!("thread ({x},{y},{z}) of block ({i},{j},{k})")
     }
-}
-
-/// One thread of a launch. Both numbers count with x fastest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Thread {
-    pub(crate) block: u32,
-    pub(crate) index: u32,
 }
 
 /// One warp of a launch.

@@ -38,6 +38,8 @@ pub(crate) struct Kernel {
     pub(crate) reserved_shared_bytes: u32,
     /// Each function's local frame, and the variables inside those.
     pub(crate) locals: Vec<Variable>,
+    /// The user's own variables, if it was lowered for a trace.
+    pub(crate) named: Vec<Named>,
     /// The bytes of all local frames together, for one depth of recursion.
     pub(crate) local_bytes: u32,
     /// The names of its `extern __shared__` arrays, which are all one memory.
@@ -66,6 +68,15 @@ impl Kernel {
 
     pub(crate) fn segment(&self, id: SegmentId) -> &Segment {
         &self.segments[id as usize]
+    }
+
+    /// The segments of each loop, which follow one another. A loop comes after those inside it.
+    pub(crate) fn loops(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = std::ops::RangeInclusive<SegmentId>> {
+        let segments = self.segments.iter().enumerate();
+        let ends = segments.filter(|(_, it)| matches!(it.end, End::Repeat { .. }));
+        ends.map(|(last, it)| it.successors[0]..=last as SegmentId)
     }
 
     pub(crate) fn access(&self, site: Site) -> &MemoryOp {
@@ -108,6 +119,15 @@ pub(crate) struct Variable {
     pub(crate) offset: u32,
     /// `None` for the dynamic shared array.
     pub(crate) size: Option<u32>,
+}
+
+/// A variable that each thread has of its own, in registers or in local memory.
+pub(crate) struct Named {
+    pub(crate) name: Name,
+    /// The function that declares it.
+    pub(crate) function: String,
+    /// Its bytes in local memory: none if registers hold it.
+    pub(crate) bytes: std::ops::Range<u32>,
 }
 
 /// A function that is called rather than inlined, because it is recursive or called by pointer.

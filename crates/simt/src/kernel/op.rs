@@ -12,10 +12,28 @@ pub(crate) const TRUE: Slot = 0;
 /// The predicate that holds in none.
 pub(crate) const FALSE: Slot = 1;
 
+/// What the executor needs of one is in its first cache line.
+#[repr(C, align(64))]
 pub(crate) struct Op {
     pub(crate) guard: Guard,
-    pub(crate) place: PlaceId,
     pub(crate) kind: OpKind,
+    pub(crate) place: PlaceId,
+}
+
+impl Op {
+    pub(crate) fn as_compute(&self) -> Option<&Compute> {
+        match &self.kind {
+            OpKind::Compute(compute) => Some(compute),
+            _ => None,
+        }
+    }
+
+    /// Its results, if it is arithmetic.
+    pub(crate) fn results(&self) -> impl Iterator<Item = Value> {
+        self.as_compute()
+            .into_iter()
+            .flat_map(Compute::destinations)
+    }
 }
 
 #[repr(u8)]
@@ -29,6 +47,8 @@ pub(crate) enum OpKind {
     /// Writes the time to this pair of rows.
     Clock(Slot),
     Undefined(Box<Undefined>),
+    /// Tells a trace that this register has just given one of [`Kernel::named`](super::Kernel::named) its value.
+    Assigned(usize, Value),
 }
 
 /// Tells the checks that a register may hold no real value.
@@ -98,9 +118,10 @@ impl Value {
 }
 
 /// Arithmetic within each lane.
+#[repr(C)]
 pub(crate) struct Compute {
-    pub(crate) alu: Alu,
     pub(crate) slots: Slots,
+    pub(crate) alu: Alu,
     pub(crate) operation: ptx::Operation,
     /// The class of each slot in use.
     pub(crate) destination_classes: [Option<Class>; 4],
@@ -108,6 +129,26 @@ pub(crate) struct Compute {
 }
 
 impl Compute {
+    /// Makes an instruction ready to run, unless PTX has no such form or the simulator lacks it.
+    pub(crate) fn new(
+        operation: ptx::Operation,
+        results: &[Value],
+        sources: &[Value],
+    ) -> Option<Self> {
+        let slots = |values: &[Value]| std::array::from_fn(|i| values.get(i).map_or(0, |v| v.slot));
+        let classes = |values: &[Value]| std::array::from_fn(|i| values.get(i).map(|v| v.class));
+        Some(Self {
+            alu: crate::alu::resolve(operation, results.len(), sources.len())?,
+            slots: Slots {
+                destinations: slots(results),
+                sources: slots(sources),
+            },
+            operation,
+            destination_classes: classes(results),
+            source_classes: classes(sources),
+        })
+    }
+
     pub(crate) fn destinations(&self) -> impl Iterator<Item = Value> + Clone + use<> {
         values(self.slots.destinations, self.destination_classes)
     }
@@ -141,9 +182,15 @@ pub(crate) struct MemoryOp {
     pub(crate) offset: i64,
     /// If it is known to move whole words of local memory, within bounds: the first of them.
     pub(crate) local_word: Option<u32>,
+    /// If it is known to load a part of one such word: that word. Clang tests a bit by loading its byte.
+    pub(crate) within_local_word: Option<u32>,
+    /// Whether a warp has the same addresses every time, and in every block.
+    pub(crate) is_steady: bool,
     /// The bytes that each lane moves: a power of two.
     pub(crate) size: u32,
     pub(crate) part_size: u32,
+    /// The type that the instruction names, which for a mere copy need not be the value's.
+    pub(crate) ty: ptx::Type,
     /// Whether a loaded part of under 4 bytes is extended by its sign.
     pub(crate) signed: bool,
     /// Where a load or an atomic puts what it read.
@@ -199,6 +246,16 @@ impl MemoryOp {
     /// Whether it is meant to meet other threads' accesses: atomic, volatile, relaxed or stronger.
     pub(crate) fn is_strong(&self) -> bool {
         self.ordering != Ordering::Weak
+    }
+
+    /// Whether it is an atomic whose result nothing reads.
+    pub(crate) fn is_blind(&self) -> bool {
+        self.atomic().is_some() && self.results.is_empty() && self.purpose == Purpose::Plain
+    }
+
+    /// Whether it reads what other threads may be changing.
+    pub(crate) fn polls(&self) -> bool {
+        self.is_strong() && !self.results.is_empty()
     }
 
     /// Such as `read`, `write` or `atomic update`.

@@ -7,6 +7,8 @@ use crate::registers::Slot;
 pub(crate) struct Spelling {
     /// The indices into a row or a member, which must stay inside that.
     pub(crate) subscripts: Vec<Subscript>,
+    /// Whether it names a local variable, which is the thread's own.
+    pub(crate) is_local: bool,
     /// If it loads a later piece of a struct that is read whole: how many bytes come before.
     pub(crate) lead: u32,
     /// Which of [`Kernel::dynamic_names`](super::Kernel::dynamic_names) it goes through.
@@ -16,13 +18,22 @@ pub(crate) struct Spelling {
 /// An index into an array that is only part of a variable.
 #[derive(Clone, Copy)]
 pub(crate) struct Subscript {
-    /// The row that holds the index times the stride.
+    /// This row, times `factor`, is the index times the stride.
     pub(crate) scaled: Slot,
+    pub(crate) factor: u32,
     /// The constant bytes to add to that.
     pub(crate) start: u32,
     pub(crate) stride: u32,
     /// The size of the array.
     pub(crate) bytes: u32,
+}
+
+impl Subscript {
+    /// The offset in the array, given a lane's value in the row.
+    #[inline(always)]
+    pub(crate) fn offset(self, scaled: u32) -> u32 {
+        scaled.wrapping_mul(self.factor).wrapping_add(self.start)
+    }
 }
 
 /// Where an access stands in its kernel, and what becomes of the value that it reads.

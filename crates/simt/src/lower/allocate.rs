@@ -4,32 +4,9 @@
 //! Those *temporaries* share a few rows. The others, which last, get a row each.
 
 use super::operands::{Role, visit_end, visit_op};
+use super::rows::{RowUse, first_row};
 use crate::kernel::{Guard, Kernel, Value};
 use crate::registers::{Class, Slot};
-
-/// What a row holds, before packing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum RowUse {
-    /// A narrow register, or the low half of a wide one.
-    Low,
-    /// The high half of the row before.
-    High,
-    /// The same in every block, or filled in as each starts.
-    Input,
-    /// Something that callers and subroutines have in common.
-    Common,
-}
-
-impl RowUse {
-    /// Makes an input of the whole register that `row` is part of.
-    pub(super) fn make_input(rows: &mut [Self], row: usize) {
-        let first = first_row(rows, row);
-        rows[first] = Self::Input;
-        if let Some(high @ Self::High) = rows.get_mut(first + 1) {
-            *high = Self::Input;
-        }
-    }
-}
 
 /// How a register is used, as far as has been seen.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,10 +71,6 @@ pub(super) fn place_registers(kernel: &mut Kernel, rows: &[RowUse]) {
         .iter_mut()
         .for_each(|(slot, _)| moved(slot));
     moved(&mut kernel.registers.depth);
-}
-
-fn first_row(rows: &[RowUse], row: usize) -> usize {
-    row - usize::from(rows[row] == RowUse::High)
 }
 
 /// The life of each register, at the index of its first row.

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use ptx::{FunctionId, Module, Opcode, Operation, Type, VariableId};
 
-use super::allocate::RowUse;
 use super::places::Places;
+use super::rows::RowUse;
 use crate::kernel::{
     Compute, End, FALSE, Guard, Input, Kernel, Op, OpKind, PlaceId, Segment, SegmentId, Value,
 };
-use crate::registers::{Class, Slot, Slots};
+use crate::registers::{Class, Slot};
 use crate::{LaunchError, alu};
 
 pub(super) type Lowered<T = ()> = Result<T, LaunchError>;
@@ -40,6 +40,10 @@ pub(super) struct Builder<'a> {
     pub(super) reads_source: bool,
     /// The registers that hold the user's variables, with their names.
     pub(super) variables: Vec<(Value, &'a str)>,
+    /// Whether to fill in [`Kernel::named`].
+    pub(super) is_traced: bool,
+    /// The registers that hold those, each with its variable's index there.
+    pub(super) holders: Vec<(Value, usize)>,
     /// Every row so far. There is no shortage: they are packed afterwards.
     pub(super) rows: Vec<RowUse>,
     inputs: HashMap<Input, Slot>,
@@ -74,6 +78,8 @@ impl<'a> Builder<'a> {
             in_library: false,
             reads_source: false,
             variables: Vec::new(),
+            is_traced: false,
+            holders: Vec::new(),
             rows: Vec::new(),
             inputs: HashMap::new(),
             shared_arrays: HashMap::new(),
@@ -133,12 +139,7 @@ impl<'a> Builder<'a> {
         result: Value,
         sources: &[Value],
     ) -> Lowered {
-        let form = ptx::Compute {
-            operation: Operation::new(opcode, ty),
-            dst: vec![ptx::Reg(0)],
-            src: vec![ptx::Operand::Reg(ptx::Reg(0)); sources.len()],
-        };
-        self.compute(&form, &[result], sources)
+        self.compute(Operation::new(opcode, ty), &[result], sources)
     }
 
     pub(super) fn copy_row(&mut self, to: Slot, from: Slot) -> Lowered {
@@ -152,28 +153,16 @@ impl<'a> Builder<'a> {
 
     pub(super) fn compute(
         &mut self,
-        form: &ptx::Compute,
+        operation: Operation,
         results: &[Value],
         sources: &[Value],
     ) -> Lowered {
-        let operation = form.operation;
-        let Some(alu) = alu::resolve(form) else {
+        let Some(compute) = Compute::new(operation, results, sources) else {
             return Err(self.unsupported(
                 &format!("{:?}.{:?}", operation.opcode, operation.ty).to_lowercase(),
             ));
         };
-        let slots = |values: &[Value]| std::array::from_fn(|i| values.get(i).map_or(0, |v| v.slot));
-        let classes = |values: &[Value]| std::array::from_fn(|i| values.get(i).map(|v| v.class));
-        self.push(OpKind::Compute(Compute {
-            alu,
-            slots: Slots {
-                destinations: slots(results),
-                sources: slots(sources),
-            },
-            operation,
-            destination_classes: classes(results),
-            source_classes: classes(sources),
-        }));
+        self.push(OpKind::Compute(compute));
         Ok(())
     }
 

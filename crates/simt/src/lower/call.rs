@@ -2,10 +2,10 @@
 
 use ptx::{Call, FunctionId, Operand, Param};
 
-use super::allocate::RowUse;
 use super::builder::{Builder, Externs, Lowered};
 use super::frame::Frame;
 use super::places::NOWHERE;
+use super::rows::RowUse;
 use crate::kernel::{End, Extern, ExternCall, Subroutine};
 use crate::memory::address;
 use crate::registers::Slot;
@@ -167,7 +167,7 @@ impl Builder<'_> {
         let (first_row, first_predicate) = (self.rows.len(), self.kernel.registers.predicates);
         let mut frame = self.new_frame(function, NOWHERE, true);
         let function = frame.function;
-        self.current = entry;
+        (self.current, self.place) = (entry, NOWHERE);
         self.receive(&mut frame, &function.params)?;
         self.lower_body(&mut frame)?;
         self.send(&mut frame, &function.results)?;

@@ -1,4 +1,4 @@
-//! Which values each value is made from, through registers and whole words of local memory.
+//! Which values each value is made from, through registers and the words of local memory.
 //!
 //! Compilers write nearly every register in only one place, so the order of the code is ignored.
 
@@ -23,6 +23,8 @@ pub(super) enum Effect {
     Bounds,
     /// It is stored, or is an address, or leaves the kernel in some other way.
     Lasts,
+    /// It is stored in a local array, from which it may or may not be read again.
+    Waits,
 }
 
 pub(super) struct Flow {
@@ -106,8 +108,14 @@ impl Flow {
             }
             return;
         }
+        if let Some(word) = op.within_local_word {
+            for &to in &op.results {
+                self.sources[to as usize].push((self.first_local + word, id));
+            }
+        }
         let effect = match op.atomic() {
             Some(AtomicOp::Min | AtomicOp::Max) => Effect::Bounds,
+            _ if op.spelling.is_local => Effect::Waits,
             _ => Effect::Lasts,
         };
         let effects = &mut self.effects[id as usize];

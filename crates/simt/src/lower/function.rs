@@ -31,10 +31,14 @@ impl<'a> Builder<'a> {
                 .location
                 .is_some_and(|id| self.places.is_users(id))
         {
-            let names = frame.function.register_names.iter();
-            self.variables
-                .extend(names.map(|(reg, name)| (frame.register(*reg), name.as_str())));
+            let variables = frame.function.register_variables.iter();
+            for variable in variables.filter(|it| !it.declared.is_parameter) {
+                let registers = variable.registers.iter().map(|&reg| frame.register(reg));
+                self.variables
+                    .extend(registers.map(|value| (value, variable.name.as_str())));
+            }
         }
+        self.name_registers(frame);
         for (index, instruction) in (0..).zip(&frame.function.body) {
             if let Some(&segment) = labels.targets.get(&index) {
                 self.continue_in(End::Jump, segment);
@@ -200,7 +204,7 @@ impl<'a> Builder<'a> {
                 false => self.operand(frame, operand)?,
             });
         }
-        self.compute(compute, &results, &sources)?;
+        self.compute(compute.operation, &results, &sources)?;
         if self.reads_source && !self.in_library {
             self.mark_division(compute, results[0], &sources);
         }

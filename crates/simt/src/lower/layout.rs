@@ -4,7 +4,7 @@
 //! code that joins them, and all of a loop before the code after it. Each loop also gets one last
 //! segment, where the lanes that are done with an iteration wait for the rest.
 
-use crate::kernel::{End, Kernel, MemoryOp, OpKind, Segment, SegmentId};
+use crate::kernel::{End, Kernel, Op, OpKind, Segment, SegmentId};
 
 /// Joins, orders and renumbers the kernel's segments, dropping those that nothing reaches.
 pub(super) fn arrange(kernel: &mut Kernel) {
@@ -36,6 +36,20 @@ pub(super) fn arrange(kernel: &mut Kernel) {
     order.sort_by_key(|&id| &keys[id as usize]);
     renumber(kernel, &order);
     mark_ways_to_barriers(kernel);
+}
+
+/// Marks the loops that read what other threads may change. A loop's segments follow one another.
+pub(super) fn mark_polling_loops(kernel: &mut Kernel) {
+    let mut last_poll = None;
+    for (id, segment) in (0..).zip(&mut kernel.segments) {
+        let is_poll = |op: &Op| matches!(op.kind, OpKind::Access(site) if kernel.accesses[site as usize].polls());
+        if segment.ops.iter().any(is_poll) {
+            last_poll = Some(id);
+        }
+        if let End::Repeat { polls } = &mut segment.end {
+            *polls = last_poll >= Some(segment.successors[0]);
+        }
+    }
 }
 
 /// A subroutine is taken to return to one, as it may be called from anywhere.
@@ -132,11 +146,6 @@ fn loop_body(header: SegmentId, predecessors: &[Vec<SegmentId>], rank: &[u32]) -
 
 /// Sends every jump back to `header` through one new segment, and returns that.
 fn close_loop(kernel: &mut Kernel, header: SegmentId, body: &[SegmentId]) -> SegmentId {
-    let mut ops = body.iter().flat_map(|&id| &kernel.segment(id).ops);
-    let is_poll = |access: &MemoryOp| access.is_strong() && !access.results.is_empty();
-    let polls =
-        ops.any(|op| matches!(op.kind, OpKind::Access(site) if is_poll(kernel.access(site))));
-
     let last = kernel.segments.len() as SegmentId;
     let mut place = kernel.segment(header).place;
     for &id in body {
@@ -150,7 +159,7 @@ fn close_loop(kernel: &mut Kernel, header: SegmentId, body: &[SegmentId]) -> Seg
         }
     }
     kernel.segments.push(Segment {
-        end: End::Repeat { polls },
+        end: End::Repeat { polls: false },
         place,
         successors: vec![header],
         ..Segment::default()

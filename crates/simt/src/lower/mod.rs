@@ -5,6 +5,7 @@
 
 mod access;
 mod allocate;
+mod assignments;
 mod asynchronous;
 mod builder;
 mod call;
@@ -12,10 +13,13 @@ mod collective;
 mod flow;
 mod frame;
 mod function;
+mod fuse;
 mod layout;
 mod matrix;
 mod operands;
 mod places;
+mod prune;
+mod rows;
 mod simplify;
 mod spelling;
 mod task;
@@ -37,6 +41,8 @@ pub(crate) enum Arithmetic {
     Simplified,
     /// It keeps them, for the time model: a card does them all.
     AsWritten,
+    /// It keeps them, and marks each assignment to a variable of the user's.
+    Traced,
 }
 
 /// Lowers `entry`. `addresses` has the address of each of the module's global and constant variables.
@@ -50,22 +56,31 @@ pub(crate) fn lower(
     let mut builder = Builder::new(module, addresses, externs);
     let is_checkable = arithmetic == Arithmetic::Simplified && externs == Externs::Device;
     builder.reads_source = is_checkable && module.is_debug;
+    builder.is_traced = arithmetic == Arithmetic::Traced;
     builder.place_shared_variables(entry)?;
     builder.lower_entry(entry)?;
     let variables = std::mem::take(&mut builder.variables);
+    let holders = std::mem::take(&mut builder.holders);
     let (mut kernel, mut rows) = builder.finish();
     kernel.has_grid_barrier = module.has_grid_barrier(entry);
     layout::arrange(&mut kernel);
     if !variables.is_empty() {
         undefined::mark_unset(&mut kernel, &variables);
     }
-    if arithmetic == Arithmetic::Simplified {
-        simplify::simplify(&mut kernel, &mut rows);
+    if arithmetic == Arithmetic::Traced {
+        assignments::mark(&mut kernel, &rows, &holders);
     }
+    if arithmetic == Arithmetic::Simplified {
+        simplify::simplify(&mut kernel, &rows);
+        fuse::fuse_addresses(&mut kernel, &mut rows);
+        prune::prune(&mut kernel, &mut rows);
+    }
+    layout::mark_polling_loops(&mut kernel);
     variables::find_local_words(&mut kernel);
     if is_checkable {
         usage::describe_accesses(&mut kernel, rows.len());
     }
+    simplify::find_steady_accesses(&mut kernel);
     allocate::place_registers(&mut kernel, &rows);
     Ok(kernel)
 }

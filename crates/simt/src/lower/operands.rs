@@ -1,6 +1,9 @@
 //! Visits the registers that an operation or the end of a segment uses, to count them or move them.
 
-use crate::kernel::{Cause, End, MemoryOp, Op, OpKind, Value};
+use std::collections::HashMap;
+
+use super::rows::RowUse;
+use crate::kernel::{Cause, End, Kernel, MemoryOp, Op, OpKind, Value};
 use crate::registers::{Class, Slot};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +76,7 @@ pub(super) fn visit_op(
                 }
             }
         }
+        OpKind::Assigned(_, value) => each(&mut value.slot, value.class, Role::Read),
         OpKind::Fence(_) => {}
     }
 }
@@ -128,4 +132,36 @@ fn visit_slot(slot: &mut Slot, class: Class, role: Role, visit: &mut impl FnMut(
     let mut value = Value { slot: *slot, class };
     visit(&mut value, role);
     *slot = value.slot;
+}
+
+/// A predicate or a single row.
+pub(super) type Cell = Value;
+
+pub(super) fn cells(value: Value) -> impl Iterator<Item = Cell> {
+    let predicate = (value.class == Class::Predicate).then_some(value);
+    value.rows().map(Value::narrow).chain(predicate)
+}
+
+/// How often each cell is read, or written. Those that subroutines share count once more.
+pub(super) fn count(kernel: &mut Kernel, rows: &[RowUse], counted: Role) -> HashMap<Cell, u32> {
+    let common = (0..).zip(rows).filter(|(_, row)| **row == RowUse::Common);
+    let mut counts: HashMap<_, _> = common.map(|(row, _)| (Value::narrow(row), 1)).collect();
+    let mut note = |value: &mut Value, role| {
+        cells(*value)
+            .filter(|_| role == counted)
+            .for_each(|cell| *counts.entry(cell).or_default() += 1);
+    };
+    for op in kernel
+        .segments
+        .iter_mut()
+        .flat_map(|segment| &mut segment.ops)
+        .chain(&mut kernel.prologue)
+    {
+        visit_op(op, &mut kernel.accesses, &mut note);
+    }
+    kernel
+        .segments
+        .iter_mut()
+        .for_each(|segment| visit_end(&mut segment.end, &mut note));
+    counts
 }

@@ -47,7 +47,11 @@ impl<'a> Places<'a> {
     /// Whether a location is a line of the user's own.
     pub(super) fn is_users(&self, id: LocationId) -> bool {
         let location = self.module.location(id);
-        location.line != 0 && matches!(self.files.get(location.file as usize), Some(Some(_)))
+        location.line != 0 && self.is_users_file(location.file)
+    }
+
+    pub(super) fn is_users_file(&self, file: u32) -> bool {
+        matches!(self.files.get(file as usize), Some(Some(_)))
     }
 
     /// Whether a location is in a library or is the user's own. An intrinsic's is neither.

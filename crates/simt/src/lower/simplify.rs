@@ -1,4 +1,4 @@
-//! Saves the executor the arithmetic that need not be done each time, or at all.
+//! Saves the executor the arithmetic that need not be done each time.
 //!
 //! Half of unoptimised PTX is copies, and much of any kernel depends only on `threadIdx` and the
 //! arguments. Accesses and branches are never touched, and counters go by the original instructions,
@@ -8,14 +8,12 @@ use std::collections::{HashMap, HashSet};
 
 use ptx::{Opcode, Special, Type};
 
-use super::allocate::RowUse;
-use super::operands::{Role, visit_end, visit_op};
-use crate::kernel::{
-    Compute, End, FALSE, Guard, Input, Kernel, MemoryOp, Op, OpKind, Segment, TRUE, Value,
-};
+use super::operands::{Cell, Role, cells, count, visit_end, visit_op};
+use super::rows::RowUse;
+use crate::kernel::{End, FALSE, Guard, Input, Kernel, MemoryOp, Op, OpKind, Segment, TRUE, Value};
 use crate::registers::{Class, Slot};
 
-pub(super) fn simplify(kernel: &mut Kernel, rows: &mut [RowUse]) {
+pub(super) fn simplify(kernel: &mut Kernel, rows: &[RowUse]) {
     let mut simplifier = Simplifier {
         writes: count(kernel, rows, Role::Write),
         invariant: invariant_inputs(kernel),
@@ -28,24 +26,16 @@ pub(super) fn simplify(kernel: &mut Kernel, rows: &mut [RowUse]) {
         simplifier.simplify_segment(segment, &mut kernel.accesses, rows);
     }
     kernel.prologue = simplifier.prologue;
-    remove_unread(kernel, rows);
-
-    for row in kernel
-        .prologue
-        .iter()
-        .flat_map(results)
-        .flat_map(Value::rows)
-    {
-        RowUse::make_input(rows, row as usize);
-    }
 }
 
-/// A predicate or a single row.
-type Cell = Value;
-
-fn cells(value: Value) -> impl Iterator<Item = Cell> {
-    let predicate = (value.class == Class::Predicate).then_some(value);
-    value.rows().map(Value::narrow).chain(predicate)
+pub(super) fn find_steady_accesses(kernel: &mut Kernel) {
+    let mut invariant = invariant_inputs(kernel);
+    invariant.extend(kernel.prologue.iter().flat_map(Op::results).flat_map(cells));
+    for op in &mut kernel.accesses {
+        let subscripts = op.spelling.subscripts.iter().map(|it| it.scaled);
+        let mut rows = subscripts.chain(op.address);
+        op.is_steady = rows.all(|row| invariant.contains(&Value::narrow(row)));
+    }
 }
 
 struct Simplifier {
@@ -75,11 +65,11 @@ impl Simplifier {
             });
             let copied = copied_rows(&op);
             if self.is_invariant(&op) {
-                self.invariant.extend(results(&op).flat_map(cells));
+                self.invariant.extend(op.results().flat_map(cells));
                 self.invariant_copies.extend(copied);
                 self.prologue.push(op);
             } else {
-                let overwritten: Vec<_> = results(&op).flat_map(Value::rows).collect();
+                let overwritten: Vec<_> = op.results().flat_map(Value::rows).collect();
                 let intact = copied
                     .into_iter()
                     .filter(|(_, source)| !overwritten.contains(source));
@@ -150,21 +140,9 @@ fn invariant_inputs(kernel: &Kernel) -> HashSet<Cell> {
     rows.chain([TRUE, FALSE].map(Value::predicate)).collect()
 }
 
-fn as_compute(op: &Op) -> Option<&Compute> {
-    match &op.kind {
-        OpKind::Compute(compute) => Some(compute),
-        _ => None,
-    }
-}
-
-/// The results of arithmetic.
-fn results(op: &Op) -> impl Iterator<Item = Value> {
-    as_compute(op).into_iter().flat_map(Compute::destinations)
-}
-
 /// If the operation only copies rows: each copy, with its source.
 fn copied_rows(op: &Op) -> Vec<(Slot, Slot)> {
-    let Some(compute) = as_compute(op).filter(|_| op.guard == Guard::ALWAYS) else {
+    let Some(compute) = op.as_compute().filter(|_| op.guard == Guard::ALWAYS) else {
         return Vec::new();
     };
     let ([first, second, ..], size) = (compute.slots.sources, compute.operation.ty.size());
@@ -184,7 +162,7 @@ fn copied_rows(op: &Op) -> Vec<(Slot, Slot)> {
 /// Turns `q = !p; if (q)`, which is how unoptimised code always branches, into `if (!p)`.
 fn branch_on_the_original(segment: &mut Segment) {
     if let (End::Branch(guard), Some(last)) = (&mut segment.end, segment.ops.last())
-        && let Some(not) = as_compute(last).filter(|_| last.guard == Guard::ALWAYS)
+        && let Some(not) = last.as_compute().filter(|_| last.guard == Guard::ALWAYS)
         && (not.operation.opcode, not.operation.ty) == (Opcode::Not, Type::Pred)
         && not.slots.destinations[0] == guard.predicate
         && not.slots.sources[0] != guard.predicate
@@ -193,60 +171,5 @@ fn branch_on_the_original(segment: &mut Segment) {
             predicate: not.slots.sources[0],
             flip: !guard.flip,
         };
-    }
-}
-
-/// How often each cell is read, or written. Those that subroutines share count once more.
-fn count(kernel: &mut Kernel, rows: &[RowUse], counted: Role) -> HashMap<Cell, u32> {
-    let common = (0..).zip(rows).filter(|(_, row)| **row == RowUse::Common);
-    let mut counts: HashMap<_, _> = common.map(|(row, _)| (Value::narrow(row), 1)).collect();
-    let mut note = |value: &mut Value, role| {
-        cells(*value)
-            .filter(|_| role == counted)
-            .for_each(|cell| *counts.entry(cell).or_default() += 1);
-    };
-    for op in kernel
-        .segments
-        .iter_mut()
-        .flat_map(|segment| &mut segment.ops)
-        .chain(&mut kernel.prologue)
-    {
-        visit_op(op, &mut kernel.accesses, &mut note);
-    }
-    kernel
-        .segments
-        .iter_mut()
-        .for_each(|segment| visit_end(&mut segment.end, &mut note));
-    counts
-}
-
-/// Removes arithmetic whose results nothing reads, last first so that whole chains go.
-fn remove_unread(kernel: &mut Kernel, rows: &[RowUse]) {
-    let mut reads = count(kernel, rows, Role::Read);
-    for ops in kernel
-        .segments
-        .iter_mut()
-        .rev()
-        .map(|segment| &mut segment.ops)
-        .chain([&mut kernel.prologue])
-    {
-        ops.reverse();
-        ops.retain(|op| {
-            let is_unread = |compute: &&Compute| {
-                compute
-                    .destinations()
-                    .flat_map(cells)
-                    .all(|cell| reads.get(&cell).is_none_or(|&count| count == 0))
-            };
-            let Some(compute) = as_compute(op).filter(is_unread) else {
-                return true;
-            };
-            compute
-                .sources()
-                .flat_map(cells)
-                .for_each(|cell| _ = reads.entry(cell).and_modify(|count| *count -= 1));
-            false
-        });
-        ops.reverse();
     }
 }

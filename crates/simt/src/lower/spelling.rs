@@ -30,6 +30,7 @@ struct Pointer<'a> {
     offset: i64,
     /// Whether that is only a part of the variable.
     is_part: bool,
+    is_local: bool,
     subscripts: Vec<Subscript>,
     dynamic_array: Option<VariableId>,
 }
@@ -42,6 +43,7 @@ impl<'a> Pointers<'a> {
             result,
             Pointer {
                 object,
+                is_local: true,
                 ..Pointer::default()
             },
         );
@@ -108,6 +110,7 @@ impl<'a> Pointers<'a> {
             .dynamic_array
             .map(|id| module.variable(id).source_name());
         Spelling {
+            is_local: pointer.is_local,
             subscripts: pointer.subscripts,
             lead: 0,
             dynamic_name: name.and_then(|name| names.iter().position(|known| *known == name)),
@@ -171,6 +174,7 @@ impl<'a> Pointer<'a> {
             let [start, stride, bytes] = [offset, stride, shape.size(done)].map(|it| it as u32);
             self.subscripts.push(Subscript {
                 scaled: scaled.slot,
+                factor: 1,
                 start,
                 stride,
                 bytes,

@@ -2,9 +2,9 @@
 
 use ptx::{Address, Operand, Space, Type};
 
-use super::allocate::RowUse;
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
+use super::rows::RowUse;
 use crate::kernel::{AccessKind, MemoryOp, OpKind, Purpose, Site, Task, TaskKind};
 use crate::registers::Slot;
 

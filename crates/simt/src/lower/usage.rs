@@ -8,19 +8,20 @@ use ptx::{AtomicOp, Ordering, Special};
 use super::flow::{Effect, Flow, Node};
 use crate::kernel::{End, Input, Kernel, MemoryOp, OpKind, SegmentId, Site};
 
-const ANY_EFFECT: [Effect; 3] = [Effect::Decides, Effect::Bounds, Effect::Lasts];
+const USES: [Effect; 3] = [Effect::Decides, Effect::Bounds, Effect::Lasts];
 
 /// `rows` is how many the kernel has, before they are packed.
 pub(super) fn describe_accesses(kernel: &mut Kernel, rows: usize) {
     let flow = Flow::of(kernel, rows);
     let all = 0..kernel.segments.len() as SegmentId;
-    let [decisive, bounds, kept] =
-        ANY_EFFECT.map(|effect| flow.behind(flow.having(&[effect], all.clone()), ..));
+    let behind = |effects: &[Effect]| flow.behind(flow.having(effects, all.clone()), ..);
+    let (decisive, bounds) = (behind(&[Effect::Decides]), behind(&[Effect::Bounds]));
+    let kept = behind(&[Effect::Lasts, Effect::Waits]);
     let mut position = (0, 0);
     for id in all {
         let sites = sites(kernel, id..=id);
         if !sites.is_empty() {
-            let used = flow.behind(flow.having(&ANY_EFFECT, [id]), id..=id);
+            let used = flow.behind(flow.having(&USES, [id]), id..=id);
             for &site in &sites {
                 let op = &mut kernel.accesses[site as usize];
                 position.1 += 1;

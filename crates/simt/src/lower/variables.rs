@@ -7,7 +7,7 @@ use ptx::{FunctionId, Opcode, Space, Special, Type, VariableId};
 use super::builder::{Builder, Lowered};
 use super::frame::Frame;
 use crate::LaunchError;
-use crate::kernel::{Input, Kernel, MemoryOp, Value, Variable};
+use crate::kernel::{Input, Kernel, MemoryOp, Op, Value, Variable};
 use crate::limits::MAX_LOCAL_BYTES;
 use crate::memory::{Name, address};
 use crate::registers::Class;
@@ -183,6 +183,7 @@ impl Builder<'_> {
         if self.kernel.locals.len() > (address::FIRST_BUFFER - address::FIRST_LOCAL) as usize {
             return Err(self.unsupported("more than 3,800 variables in local memory"));
         }
+        self.name_locals(function, start);
         self.local_frames.insert(id, index);
         Ok(index)
     }
@@ -196,7 +197,19 @@ pub(super) fn find_local_words(kernel: &mut Kernel) {
             constants.extend([(slot, bits & 0xFFFF_FFFF), (slot + 1, bits >> 32)]);
         }
     }
-    let local_word = |op: &MemoryOp| {
+    // Clang adds a small offset to an aligned address with `or`.
+    let computes = kernel.prologue.iter().filter_map(Op::as_compute);
+    for or in
+        computes.filter(|it| (it.operation.opcode, it.operation.ty) == (Opcode::Or, Type::B64))
+    {
+        let ([a, b, ..], result) = (or.slots.sources, or.slots.destinations[0]);
+        for half in 0..2 {
+            if let (Some(a), Some(b)) = (constants.get(&(a + half)), constants.get(&(b + half))) {
+                constants.insert(result + half, a | b);
+            }
+        }
+    }
+    let first_word = |op: &MemoryOp| {
         let [low, high] = op.address.map(|row| constants.get(&row));
         let address = (high? << 32 | low?).wrapping_add_signed(op.offset);
         let region = address::region(address);
@@ -205,11 +218,12 @@ pub(super) fn find_local_words(kernel: &mut Kernel) {
             .get(region.checked_sub(address::FIRST_LOCAL)? as usize)?;
         let within = u32::try_from(address.checked_sub(address::base(region))?).ok()?;
         let fits = within <= local.size?.checked_sub(op.size)? && within.is_multiple_of(op.size);
-        let is_plain = op.part_size == 4 && op.atomic().is_none() && local.offset.is_multiple_of(4);
+        let is_plain = op.atomic().is_none() && local.offset.is_multiple_of(4);
         (fits && is_plain).then(|| (local.offset + within) / 4)
     };
-    kernel
-        .accesses
-        .iter_mut()
-        .for_each(|op| op.local_word = local_word(op));
+    for op in &mut kernel.accesses {
+        let word = first_word(op);
+        op.local_word = word.filter(|_| op.part_size == 4);
+        op.within_local_word = word.filter(|_| op.part_size < 4 && op.size <= 4 && !op.writes());
+    }
 }
