@@ -164,19 +164,12 @@ impl HostThread {
     }
 
     fn run(&mut self, block: Option<Block<()>>, heap: HostHeap) -> Result<HostStep, LaunchError> {
-        let mut executor = Executor {
-            launch: &self.launch(),
-            observer: Owner {
-                kernel: &self.kernel,
-                heap,
-            },
-            log: Log {
-                instructions: self.instructions,
-                ..Log::default()
-            },
-            budget: self.budget,
-            is_undoable: false,
+        let (launch, kernel) = (self.launch(), &self.kernel);
+        let log = Log {
+            instructions: self.instructions,
+            ..Log::default()
         };
+        let mut executor = Executor::new(&launch, Owner { kernel, heap }, log, self.budget);
         let mut block = block.unwrap_or_else(|| {
             let mut block = executor.new_block();
             executor.start(&mut block, 0);
@@ -188,7 +181,7 @@ impl HostThread {
             output,
             instructions,
             ..
-        } = executor.log;
+        } = { executor }.log;
         let output = output.pieces.into_iter().map(|(_, text)| text).collect();
         self.report.add_launch(
             &self.kernel,
@@ -226,6 +219,7 @@ impl HostThread {
             memory: &self.memory,
             textures: &[],
             grid_barrier: 0,
+            is_reordered: false,
         }
     }
 

@@ -15,6 +15,9 @@ pub struct Options {
     pub instruction_budget: u64,
     /// The bytes that all buffers together may take.
     pub memory_limit: u64,
+    /// Whether a block's warps run from the last to the first, and each odd block before its neighbour.
+    /// It shows up code that trusts atomics to come in order. It is not meant for [`Checks::All`].
+    pub is_reordered: bool,
 }
 
 impl Default for Options {
@@ -25,6 +28,7 @@ impl Default for Options {
             counters: false,
             instruction_budget: 2_000_000_000,
             memory_limit: 2 << 30,
+            is_reordered: false,
         }
     }
 }

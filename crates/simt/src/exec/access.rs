@@ -2,28 +2,32 @@
 
 use super::area::Area;
 use super::executor::Running;
+use super::route::{Route, Shortcut, may_overrun};
 use super::transfer;
 use crate::kernel::{AccessKind, MemoryOp, Site};
-use crate::memory::words::Word;
-use crate::observe::{Access, Home, Observer, Pattern};
-use crate::registers::{LANES, Mask, Row, expand, lanes};
+use crate::observe::{Access, Home, Observer};
+use crate::registers::{LANES, Mask, lanes};
 
-impl<O: Observer> Running<'_, '_, O> {
-    #[inline]
+impl<'a, O: Observer> Running<'_, 'a, O> {
+    #[inline(always)]
     pub(super) fn access(&mut self, site: Site, mask: Mask) {
-        let op = self.launch.kernel.access(site);
+        let (kernel, executor) = (self.launch.kernel, &self.executor);
+        let op = kernel.access(site);
         match op.local_word {
             Some(word)
-                if !self
-                    .executor
+                if !executor
                     .observer
                     .follows_private_memory(&self.block.watched) =>
             {
-                transfer::local_words(self.warp, op, word, mask);
+                let warp = &mut *self.warp;
+                kernel.cpu.vectorize(
+                    #[inline(always)]
+                    move || transfer::local_words(warp, op, word, mask),
+                );
             }
-            _ => self.launch.kernel.cpu.vectorize(
+            _ => kernel.cpu.vectorize(
                 #[inline(always)]
-                || {
+                move || {
                     let mut remaining = mask;
                     while remaining != 0 {
                         remaining &= !self.serve(site, op, remaining);
@@ -35,147 +39,120 @@ impl<O: Observer> Running<'_, '_, O> {
 
     /// Serves the lanes that point into the same area as the first, and returns them: nearly always all.
     #[inline(always)]
-    fn serve(&mut self, site: Site, op: &MemoryOp, mask: Mask) -> Mask {
-        let lane = mask.trailing_zeros() as usize % LANES;
-        let (low, high) = (self.warp.row(op.address[0]), self.warp.row(op.address[1]));
-        let address =
-            (u64::from(high[lane]) << 32 | u64::from(low[lane])).wrapping_add_signed(op.offset);
-        let area = match Area::of(self.launch, self.warp, address) {
-            Some(area)
-                if area.holds(address, op.size) && area.takes(op) && area.aligns(address, op) =>
-            {
-                area
-            }
-            _ => return self.refuse(op, lane, address),
-        };
-        let mut offsets = [0; LANES];
-        let (served, pattern) = survey([low, high], op, mask, &area, &mut offsets);
-        let mut access = Access {
-            site,
-            op,
-            home: area.home,
-            offsets: &offsets,
-            pattern,
-            changed: 0,
-        };
-        for &subscript in &op.spelling.subscripts {
-            let within = |scaled: &u32| scaled.wrapping_add(subscript.start);
-            let row = self.warp.row(subscript.scaled);
-            if row.iter().map(within).fold(0, u32::max) >= subscript.bytes {
-                let strays = lanes(served).filter(|&lane| within(&row[lane]) >= subscript.bytes);
-                let strays = strays.fold(0, |strays, lane| strays | 1 << lane);
-                lanes(strays).for_each(|lane| self.report_overrun(&access, subscript, lane));
-            }
-        }
-        access.changed = self.transfer(&access, served);
-        let (observer, watched) = (&mut self.executor.observer, &mut self.block.watched);
-        if matches!(area.home, Home::Global(..) | Home::Shared(_))
-            || observer.follows_private_memory(watched)
+    fn serve(&mut self, site: Site, op: &'a MemoryOp, mask: Mask) -> Mask {
+        let lowest = if let Some(Some(route)) = self.executor.routes.get(site as usize)
+            && let Some(lowest) = route.follow(&self.warp.registers.rows, mask)
         {
-            observer.access(watched, self.warp.lanes(served), &access);
+            lowest
+        } else if let Some(lowest) = self.find_route(site, op, mask) {
+            lowest
+        } else {
+            return 1 << mask.trailing_zeros();
+        };
+        if may_overrun(&op.spelling.subscripts, &self.warp.registers.rows) {
+            self.report_overruns(site, op, lowest);
         }
-        served
+        self.transfer(site, op, lowest)
+    }
+
+    /// Gives the site the route of this request, and returns its lowest offset, unless its first lane is refused.
+    #[inline(never)]
+    fn find_route(&mut self, site: Site, op: &'a MemoryOp, mask: Mask) -> Option<u32> {
+        let lane = mask.trailing_zeros() as usize % LANES;
+        let address = self
+            .warp
+            .value(&op.address, lane)
+            .wrapping_add_signed(op.offset);
+        let area = Area::of(self.launch, self.warp.local.len(), address);
+        let Some(area) =
+            area.filter(|it| it.holds(address, op.size) && it.takes(op) && it.aligns(address, op))
+        else {
+            self.refuse_access(op, lane, address, area);
+            return None;
+        };
+        let (executor, rows) = (&mut *self.executor, &self.warp.registers.rows);
+        let (mut route, lowest) = self.launch.kernel.cpu.vectorize(
+            #[inline(always)]
+            || Route::find(rows, op, mask, &area),
+        );
+        route.shortcut =
+            Shortcut::of(op, area.home).filter(|_| executor.observer.needs_only_one(op, area.home));
+        if executor.routes.len() <= site as usize {
+            executor.routes.resize(site as usize + 1, None);
+        }
+        executor.routes[site as usize] = Some(route);
+        Some(lowest)
     }
 
     #[cold]
-    fn refuse(&mut self, op: &MemoryOp, lane: usize, address: u64) -> Mask {
-        self.refuse_access(op, lane, address, Area::of(self.launch, self.warp, address));
-        1 << lane
+    fn report_overruns(&mut self, site: Site, op: &MemoryOp, lowest: u32) {
+        let Some(route) = self.executor.routes[site as usize].clone() else {
+            return;
+        };
+        let offsets = route.offsets(lowest);
+        let access = Access::new((site, op), route.home, &route.spread, (lowest, &offsets));
+        for &subscript in &op.spelling.subscripts {
+            let row = *self.warp.row(subscript.scaled);
+            for lane in lanes(route.spread.mask) {
+                if subscript.offset(row[lane]) >= subscript.bytes {
+                    self.report_overrun(&access, subscript, lane);
+                }
+            }
+        }
     }
 
-    /// Moves the data, and returns the lanes whose atomics changed anything.
+    /// Moves the data along the site's route, tells the observer, and returns the route's lanes.
     #[inline(always)]
-    fn transfer(&mut self, access: &Access, mask: Mask) -> Mask {
-        let (op, log) = (access.op, &mut self.executor.log);
-        let words: &[Word] = match access.home {
-            Home::Local(_) => {
-                transfer::local(self.warp, access, mask);
-                return 0;
-            }
-            Home::Shared(_) => &self.block.shared,
-            Home::ReadOnly(buffer) => &buffer.words,
-            Home::Global(_, buffer) => {
-                log.polls += u64::from(op.is_strong() && !op.results.is_empty());
-                if op.writes() && self.executor.is_undoable {
-                    // No request spans more than two pages.
-                    access.each_range(mask, |bytes| {
-                        [bytes.start, bytes.end - 1]
-                            .into_iter()
-                            .for_each(|at| buffer.save(at))
-                    });
-                }
-                &buffer.words
-            }
+    fn transfer(&mut self, site: Site, op: &MemoryOp, lowest: u32) -> Mask {
+        let (executor, warp) = (&mut *self.executor, &mut *self.warp);
+        let Some(route) = executor.routes[site as usize].as_ref() else {
+            unreachable!("a request is carried out only once its site has a route");
         };
-        let changed = match op.kind {
-            AccessKind::Load => {
-                transfer::load(self.warp, words, access, mask);
-                return 0;
+        let (offsets, mask, log) = (route.offsets(lowest), route.spread.mask, &mut executor.log);
+        let mut access = Access::new((site, op), route.home, &route.spread, (lowest, &offsets));
+        match (route.home, op.kind) {
+            (Home::Local(_), _) => transfer::local(warp, &access),
+            (Home::Shared(_), AccessKind::Load) => {
+                transfer::load(warp, &self.block.shared[..], &access)
             }
-            AccessKind::Store => {
-                if transfer::store(self.warp, words, access, mask) {
-                    mask
-                } else {
-                    0
+            (Home::Shared(_), _) => {
+                access.changed = transfer::write(warp, &mut &mut self.block.shared[..], &access);
+                log.changes += u64::from(access.changed != 0);
+            }
+            (Home::ReadOnly(_), _) | (Home::Global(..), AccessKind::Load) => {
+                log.polls += u64::from(op.polls() && matches!(route.home, Home::Global(..)));
+                transfer::load(warp, route.words, &access);
+            }
+            (Home::Global(_, buffer), _) => {
+                if executor.is_undoable {
+                    access.each_near_range(|bytes| buffer.save(bytes, &self.launch.memory.spares));
                 }
+                access.is_deferred = op.is_blind()
+                    && executor
+                        .deferred
+                        .as_mut()
+                        .is_some_and(|it| it.take(warp, &access));
+                if !access.is_deferred {
+                    access.changed = transfer::write(warp, &mut { route.words }, &access);
+                }
+                log.polls += u64::from(op.polls());
+                // A block's own course must not depend on whether its atomics were deferred.
+                log.changes += u64::from(access.changed != 0 && !op.is_blind());
+                log.global_changes += u64::from(access.changed != 0);
             }
-            AccessKind::Atomic(_, atomic) => {
-                let apply = match access.home {
-                    Home::Shared(_) => atomic.in_shared,
-                    _ => atomic.in_global,
-                };
-                transfer::update(self.warp, words, access, mask, apply)
-            }
-        };
-        log.changes += u64::from(changed != 0);
-        log.global_changes += u64::from(changed != 0 && matches!(access.home, Home::Global(..)));
-        changed
+        }
+        let watched = &mut self.block.watched;
+        if matches!(route.home, Home::Global(..) | Home::Shared(_))
+            || executor.observer.follows_private_memory(watched)
+        {
+            executor
+                .observer
+                .access(watched, &warp.lanes(mask), &access);
+        }
+        // Whether a local address is good depends on how deep the warp's own calls have gone.
+        if matches!(route.home, Home::Local(_)) && !self.launch.kernel.subroutines.is_empty() {
+            executor.routes[site as usize] = None;
+        }
+        mask
     }
-}
-
-/// Finds the lanes of `mask` that may access `area`, as its first lane may, with their offsets.
-#[inline(always)]
-fn survey(
-    [low, high]: [&Row; 2],
-    op: &MemoryOp,
-    mask: Mask,
-    area: &Area,
-    offsets: &mut Row,
-) -> (Mask, Pattern) {
-    let first = mask.trailing_zeros() as usize % LANES;
-    let (shift, size_bits) = (area.offset(op.offset as u64), op.size.trailing_zeros());
-    let active = expand(mask);
-    let (mut elsewhere, mut unequal, mut out_of_step) = (0, 0, 0);
-    for lane in 0..LANES {
-        let step = low[lane].wrapping_sub(low[first]);
-        offsets[lane] = low[lane].wrapping_add(shift);
-        elsewhere |= (high[lane] ^ high[first]) & active[lane];
-        unequal |= step & active[lane];
-        out_of_step |=
-            (step ^ (lane as u32).wrapping_sub(first as u32) << size_bits) & active[lane];
-    }
-    if elsewhere | unequal == 0 {
-        return (mask, Pattern::Uniform);
-    }
-    let last = area.size - op.size;
-    let is_outside = |offset: u32| {
-        let within = offset.wrapping_sub(area.start);
-        (within > last) | (within & (op.size - 1) != 0)
-    };
-    let run = mask >> first;
-    if elsewhere | out_of_step == 0
-        && run & run.wrapping_add(1) == 0
-        && !is_outside(offsets[mask.ilog2() as usize])
-    {
-        return (mask, Pattern::Consecutive);
-    }
-    let strays = (0..LANES).fold(elsewhere, |strays, lane| {
-        strays | u32::from(is_outside(offsets[lane])) & active[lane]
-    });
-    let others = lanes(if strays == 0 { 0 } else { mask })
-        .filter(|&lane| high[lane] != high[first] || is_outside(offsets[lane]));
-    (
-        others.fold(mask, |served, lane| served & !(1 << lane)),
-        Pattern::Scattered,
-    )
 }

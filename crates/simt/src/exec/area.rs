@@ -1,7 +1,6 @@
 //! Finds the buffer or array that an address points into.
 
 use super::Launch;
-use super::warp::Warp;
 use crate::kernel::MemoryOp;
 use crate::memory::address;
 use crate::observe::Home;
@@ -17,8 +16,9 @@ pub(crate) struct Area<'a> {
 }
 
 impl<'a> Area<'a> {
+    /// The thread has this many words of local memory, which grow as its calls go deeper.
     #[inline(always)]
-    pub(super) fn of(launch: &Launch<'a>, warp: &Warp, address: u64) -> Option<Area<'a>> {
+    pub(crate) fn of(launch: &Launch<'a>, local_words: usize, address: u64) -> Option<Area<'a>> {
         let region = address::region(address);
         let base = address::base(region);
         Some(match region {
@@ -47,7 +47,7 @@ impl<'a> Area<'a> {
                     u64::from(launch.kernel.local_bytes),
                     address::depth(address),
                 );
-                let depth = if depth * frame_bytes < 4 * warp.local.len() as u64 {
+                let depth = if depth * frame_bytes < 4 * local_words as u64 {
                     depth
                 } else {
                     0

@@ -11,17 +11,22 @@ use crate::observe::Observer;
 use crate::registers::{Class, LANES, Mask};
 
 impl<O: Observer> Running<'_, '_, O> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn arrive_at_barrier(&mut self, barrier: &Barrier, path: Path) {
         if barrier.waits {
             self.warp.at_barrier.push(path);
         } else {
-            self.block.arrivals[number(self.warp, barrier, path)] += path.mask.count_ones();
-            self.warp.schedule(
-                self.launch.kernel.segment(path.segment).successors[0],
-                path.mask,
-            );
+            self.announce(barrier, path);
         }
+    }
+
+    #[inline(never)]
+    fn announce(&mut self, barrier: &Barrier, path: Path) {
+        self.block.arrivals[number(self.warp, barrier, path)] += path.mask.count_ones();
+        self.warp.schedule(
+            self.launch.kernel.segment(path.segment).successors[0],
+            path.mask,
+        );
     }
 }
 
@@ -130,7 +135,13 @@ impl<O: Observer> Executor<'_, O> {
     }
 }
 
+#[inline]
 fn waiting_at(warp: &Warp, segment: SegmentId) -> Mask {
+    if let [only] = warp.at_barrier[..]
+        && only.segment == segment
+    {
+        return only.mask;
+    }
     let here = warp
         .at_barrier
         .iter()

@@ -1,11 +1,9 @@
 //! A running block's state: its warps and its shared memory.
 
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::warp::Warp;
 use crate::kernel::PlaceId;
-use crate::memory::words::Word;
 use crate::shape::Thread;
 
 /// The barriers of a block. `__syncthreads` is number 0.
@@ -20,7 +18,7 @@ pub(crate) struct Block<W> {
 /// What a block's warps have in common.
 pub(super) struct Common<W> {
     pub(super) index: u32,
-    pub(super) shared: Vec<Word>,
+    pub(super) shared: Vec<u32>,
     /// For each barrier, how many threads have announced themselves without waiting.
     pub(super) arrivals: [u32; BARRIERS],
     /// The executor's count of instructions at the block's time zero.
@@ -70,10 +68,7 @@ impl<W> Hash for Block<W> {
             )
                 .hash(state);
         }
-        self.common
-            .shared
-            .iter()
-            .for_each(|word| word.load(Relaxed).hash(state));
+        self.common.shared.hash(state);
         self.common.arrivals.hash(state);
     }
 }

@@ -12,7 +12,7 @@ use crate::kernel::{Kernel, Segment};
 use crate::limits::{MAX_CALL_DEPTH, MAX_LOCAL_BYTES};
 use crate::memory::address::{self, DEPTH_STRIDE};
 use crate::observe::Observer;
-use crate::registers::{LANES, Mask, Slot, lanes};
+use crate::registers::{Mask, Slot, lanes};
 
 impl<O: Observer> Running<'_, '_, O> {
     #[inline(never)]
@@ -58,7 +58,7 @@ impl<O: Observer> Running<'_, '_, O> {
                 local,
                 ..
             } = &mut *self.warp;
-            local.resize(local.len().max(local_bytes as usize / 4), [0; LANES]);
+            local.resize(local.len().max(local_bytes as usize / 4));
             let rows = callee
                 .rows
                 .iter()

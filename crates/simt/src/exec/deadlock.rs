@@ -55,7 +55,8 @@ impl<O: Observer> Executor<'_, O> {
             }
         };
         let place = |group: &Whereabouts| self.launch.kernel.place(group.place);
-        let finding = Finding::new(kind, message, place(&groups[0]), label(&groups[0]));
+        let finding =
+            Finding::new(kind, message, place(&groups[0]), label(&groups[0])).by(groups[0].first);
         let others = groups.iter().take(MOST_PLACES).skip(1);
         others.fold(finding, |finding, group| {
             finding.with(place(group), label(group))

@@ -1,8 +1,9 @@
 //! The executor's own state. The files beside this one give it its methods.
 
 use super::block::Common;
+use super::route::Route;
 use super::warp::Warp;
-use super::{Launch, Log};
+use super::{Deferred, Launch, Log};
 use crate::observe::Observer;
 
 /// Runs blocks on one core.
@@ -14,6 +15,25 @@ pub(crate) struct Executor<'a, O> {
     pub(crate) budget: u64,
     /// Whether to keep what it takes to undo the writes to device memory.
     pub(crate) is_undoable: bool,
+    /// The atomics that it has put off, if it may.
+    pub(crate) deferred: Option<Deferred>,
+    /// The last route of each access, by site.
+    pub(super) routes: Vec<Option<Route<'a>>>,
+}
+
+impl<'a, O> Executor<'a, O> {
+    /// One whose writes take effect at once, and for good.
+    pub(crate) fn new(launch: &'a Launch<'a>, observer: O, log: Log, budget: u64) -> Self {
+        Self {
+            launch,
+            observer,
+            log,
+            budget,
+            is_undoable: false,
+            deferred: None,
+            routes: Vec::new(),
+        }
+    }
 }
 
 /// One warp in motion, with all that it can reach.

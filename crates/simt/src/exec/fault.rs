@@ -66,19 +66,25 @@ impl<O: Observer> Running<'_, '_, O> {
                     ),
                 };
                 let label = format!("{} by {}", op.noun(), launch.shape.describe(thread));
-                Finding::new(kind, message, launch.kernel.place(op.place), label)
+                Finding::new(kind, message, launch.kernel.place(op.place), label).by(thread)
             });
     }
 
+    #[inline(always)]
     pub(super) fn check_budget(&mut self, place: PlaceId, mask: Mask) -> Result<(), Stop> {
         if self.executor.log.instructions <= self.executor.budget {
             return Ok(());
         }
+        Err(self.run_out_of_budget(place, mask))
+    }
+
+    #[cold]
+    fn run_out_of_budget(&mut self, place: PlaceId, mask: Mask) -> Stop {
         let message = format!(
             "`{}` was still running when the budget of instructions ran out",
             self.launch.kernel.name
         );
-        Err(self.stop(Kind::Timeout, place, mask, &message, "was here"))
+        self.stop(Kind::Timeout, place, mask, &message, "was here")
     }
 
     /// Where all threads do the same, the first block shows whether the budget will do for the grid.
@@ -104,8 +110,7 @@ impl<O: Observer> Running<'_, '_, O> {
     #[cold]
     pub(super) fn report_overrun(&mut self, access: &Access, subscript: Subscript, lane: usize) {
         let (launch, op, thread) = (self.launch, access.op, self.warp.id.thread(lane));
-        let within =
-            i64::from(self.warp.row(subscript.scaled)[lane].wrapping_add(subscript.start) as i32);
+        let within = i64::from(subscript.offset(self.warp.row(subscript.scaled)[lane]) as i32);
         let likeness = Likeness::new(Kind::OutOfBounds, [op.place; 2], access.home.start().into());
         let describe = || {
             let start = i64::from(access.offsets[lane] - access.home.start()) - within;
@@ -124,6 +129,7 @@ impl<O: Observer> Running<'_, '_, O> {
                 launch.kernel.place(op.place),
                 label,
             )
+            .by(thread)
         };
         self.executor.log.findings.add(
             likeness.with_severity(Severity::Warning),
@@ -155,7 +161,9 @@ impl<O: Observer> Running<'_, '_, O> {
             self.launch.kernel.place(place),
             label,
         );
-        self.executor.log.stop(finding, place, thread.block)
+        self.executor
+            .log
+            .stop(finding.by(thread), place, thread.block)
     }
 }
 

@@ -89,7 +89,8 @@ impl<W> Block<W> {
 
     /// The local variable or frame whose region `address` is in.
     pub(crate) fn local_area<'a>(&self, launch: &Launch<'a>, address: u64) -> Option<Area<'a>> {
-        Area::of(launch, &self.warps[0], address).filter(|area| matches!(area.home, Home::Local(_)))
+        Area::of(launch, self.warps[0].local.len(), address)
+            .filter(|area| matches!(area.home, Home::Local(_)))
     }
 
     /// Reads the thread's local memory.

@@ -6,13 +6,13 @@ use super::Launch;
 use super::transfer::extend_sign;
 use super::warp::Warp;
 use crate::kernel::{Input, OpKind, TRUE};
-use crate::registers::{ALL_LANES, LANES, Registers};
+use crate::registers::{ALL_LANES, LANES, Registers, Rows};
 use crate::shape::coordinates;
 
 /// The registers of the `warp`th warp of any block.
 pub(super) fn registers(launch: &Launch, warp: usize) -> Registers {
     let layout = &launch.kernel.registers;
-    let mut rows = vec![[0; LANES]; layout.rows];
+    let mut rows = Rows::from_iter(std::iter::repeat_n([0; LANES], layout.rows));
     for &(slot, input) in &layout.inputs {
         let halves = |bits: u64| [[bits as u32; LANES], [(bits >> 32) as u32; LANES]];
         let pair = match input {
@@ -43,6 +43,7 @@ pub(super) fn registers(launch: &Launch, warp: usize) -> Registers {
 }
 
 /// Readies the warps' registers for the `block`th block.
+#[inline(always)]
 pub(super) fn reset(launch: &Launch, block: u32, warps: &mut [Warp]) {
     let layout = &launch.kernel.registers;
     for warp in warps.iter_mut() {

@@ -15,12 +15,20 @@ pub(crate) struct Launch<'a> {
     pub(crate) textures: &'a [Option<Texture>],
     /// The address of a cooperative launch's barrier, or else 0.
     pub(crate) grid_barrier: u64,
+    /// As [`Options::is_reordered`](crate::Options::is_reordered).
+    pub(crate) is_reordered: bool,
 }
 
 impl Launch<'_> {
     /// The warps in a block.
     pub(crate) fn warps(&self) -> usize {
         self.shape.block_warps() as usize
+    }
+
+    /// The block that starts after this many others have.
+    pub(crate) fn block_to_start(&self, started: u32) -> u32 {
+        let other = started ^ u32::from(self.is_reordered);
+        other.min(self.shape.blocks() as u32 - 1)
     }
 
     /// A block's shared memory, static and dynamic together.

@@ -8,6 +8,7 @@ use diagnostic::Kind;
 
 use super::block::Common;
 use super::executor::Running;
+use super::sprint::Sprint;
 use super::warp::{Path, Warp};
 use super::{Executor, Stop};
 use crate::kernel::{Cause, End, Guard, Op, OpKind, PlaceId, Segment, SegmentId, Undefined};
@@ -21,6 +22,7 @@ const TURN_ITERATIONS: u32 = 4096;
 const IDLE_POLLS: u32 = 8;
 
 impl<O: Observer> Executor<'_, O> {
+    #[inline(always)]
     pub(super) fn run_warp(
         &mut self,
         warp: &mut Warp,
@@ -47,20 +49,43 @@ impl<O: Observer> Executor<'_, O> {
 
 impl<O: Observer> Running<'_, '_, O> {
     /// Runs a path for as long as it is whole and no other is behind it.
+    #[inline(always)]
     fn run_path(&mut self, mut path: Path) -> Result<(), Stop> {
+        let segments = &self.launch.kernel.segments[..];
         loop {
-            let segment = self.launch.kernel.segment(path.segment);
+            let segment = &segments[path.segment as usize];
             self.executor.log.instructions += segment.instructions.len() as u64;
             self.executor
                 .observer
                 .enter(&mut self.block.watched, path.segment, path.mask);
-            for op in &segment.ops {
+            let mut ops = segment.ops.iter();
+            while ops.len() > 0
+                && let Some(op) = self.sprint(&mut ops, path.mask)
+            {
                 self.run_op(op, path.mask);
             }
             self.executor
                 .observer
                 .leave(&mut self.block.watched, self.warp.id, path.segment);
-            let Some(next) = self.run_end(segment, path)? else {
+            let next = match &segment.end {
+                End::Jump => Some(segment.successors[0]),
+                End::Branch(guard) => self.branch(*guard, segment, path),
+                End::Barrier(barrier) => {
+                    self.arrive_at_barrier(barrier, path);
+                    None
+                }
+                End::Repeat { polls } => {
+                    self.check_budget(segment.place, path.mask)?;
+                    self.warp.pace.iterations += 1;
+                    if *polls || self.warp.pace.iterations == TURN_ITERATIONS {
+                        self.pace_loop(*polls, segment, path)?
+                    } else {
+                        Some(segment.successors[0])
+                    }
+                }
+                _ => self.run_rare_end(segment, path)?,
+            };
+            let Some(next) = next else {
                 return Ok(());
             };
             if self
@@ -76,7 +101,25 @@ impl<O: Observer> Running<'_, '_, O> {
         }
     }
 
-    #[inline]
+    /// Runs `ops` up to the first that an observer must hear of, or that is unusual, and returns that.
+    #[inline(always)]
+    fn sprint<'o>(&mut self, ops: &mut impl Iterator<Item = &'o Op>, mask: Mask) -> Option<&'o Op> {
+        if self.executor.observer.follows_values(&self.block.watched) {
+            return ops.next();
+        }
+        let sprint = Sprint {
+            warp: self.warp.id.index,
+            registers: &mut self.warp.registers,
+            shared: &mut self.block.shared,
+            routes: &self.executor.routes,
+            changes: &mut self.executor.log.changes,
+            observer: &mut self.executor.observer,
+            watched: &self.block.watched,
+        };
+        sprint.run(ops, mask)
+    }
+
+    #[inline(always)]
     fn run_op(&mut self, op: &Op, mask: Mask) {
         let (observer, watched) = (&mut self.executor.observer, &mut self.block.watched);
         if observer.follows_values(watched) {
@@ -89,6 +132,7 @@ impl<O: Observer> Running<'_, '_, O> {
         };
         match &op.kind {
             _ if mask == 0 => {}
+            OpKind::Assigned(..) => {}
             OpKind::Compute(compute) => {
                 compute
                     .alu
@@ -97,7 +141,7 @@ impl<O: Observer> Running<'_, '_, O> {
             OpKind::Access(site) => self.access(*site, mask),
             OpKind::Task(task) => self.run_task(task, op.place, mask),
             OpKind::Fence(scope) => observer.fence(watched, self.warp.lanes(mask), *scope),
-            OpKind::ActiveMask(row) => self.warp.set_row(*row, mask, &[mask; LANES]),
+            OpKind::ActiveMask(row) => self.warp.fill_row(*row, mask, mask),
             OpKind::Undefined(undefined) => self.undefine(undefined, op.place, mask),
             OpKind::Clock(rows) => {
                 let time = self
@@ -105,7 +149,8 @@ impl<O: Observer> Running<'_, '_, O> {
                     .log
                     .instructions
                     .wrapping_sub(self.block.clock_start);
-                lanes(mask).for_each(|lane| self.warp.set_value(&[*rows, rows + 1], lane, time));
+                self.warp.fill_row(*rows, mask, time as u32);
+                self.warp.fill_row(rows + 1, mask, (time >> 32) as u32);
             }
         }
     }
@@ -117,7 +162,7 @@ impl<O: Observer> Running<'_, '_, O> {
                 undefined
                     .value
                     .rows()
-                    .for_each(|row| self.warp.set_row(row, mask, &[0; LANES]));
+                    .for_each(|row| self.warp.fill_row(row, mask, 0));
             }
             Cause::Division(divisor) => {
                 for row in divisor.rows().map(|row| self.warp.row(row)) {
@@ -136,28 +181,33 @@ impl<O: Observer> Running<'_, '_, O> {
     }
 
     /// Returns the next segment if all the lanes go straight on to it. If not, it has dealt with them.
-    #[inline]
-    fn run_end(&mut self, segment: &Segment, path: Path) -> Result<Option<SegmentId>, Stop> {
+    #[inline(always)]
+    fn branch(&mut self, guard: Guard, segment: &Segment, path: Path) -> Option<SegmentId> {
+        let taken = path.mask & guard.lanes(&self.warp.registers);
+        let (lanes, split) = (self.warp.lanes(path.mask), taken != 0 && taken != path.mask);
+        self.executor
+            .observer
+            .branch(&mut self.block.watched, &lanes, path.segment, split);
+        if taken == path.mask {
+            return Some(segment.successors[0]);
+        } else if taken == 0 {
+            return Some(segment.successors[1]);
+        }
+        self.warp.schedule(segment.successors[0], taken);
+        self.warp
+            .schedule(segment.successors[1], path.mask & !taken);
+        None
+    }
+
+    /// The same, for the ends that [`Self::run_path`] leaves.
+    #[inline(never)]
+    fn run_rare_end(&mut self, segment: &Segment, path: Path) -> Result<Option<SegmentId>, Stop> {
         let successors = &segment.successors[..];
         match &segment.end {
-            End::Jump => return Ok(Some(successors[0])),
-            End::Branch(guard) => {
-                let taken = path.mask & guard.lanes(&self.warp.registers);
-                let split = taken != 0 && taken != path.mask;
-                self.executor.observer.branch(
-                    &mut self.block.watched,
-                    self.warp.lanes(path.mask),
-                    path.segment,
-                    split,
-                );
-                if !split {
-                    return Ok(Some(successors[usize::from(taken == 0)]));
-                }
-                self.warp.schedule(successors[0], taken);
-                self.warp.schedule(successors[1], path.mask & !taken);
+            End::Jump | End::Branch(_) | End::Barrier(_) | End::Repeat { .. } => {
+                unreachable!("these are not rare")
             }
             End::Switch(row) => self.switch(*row, segment, path)?,
-            End::Repeat { polls } => return self.repeat(*polls, segment, path),
             End::Exit => {
                 self.warp.live &= !path.mask;
                 self.complete_collectives();
@@ -181,7 +231,6 @@ impl<O: Observer> Running<'_, '_, O> {
                     "got here",
                 ));
             }
-            End::Barrier(barrier) => self.arrive_at_barrier(barrier, path),
             End::Collective(collective) => {
                 return Ok(self
                     .arrive_at_collective(collective, path)
@@ -201,7 +250,7 @@ impl<O: Observer> Running<'_, '_, O> {
         let split = lanes(path.mask).any(|lane| indices[lane] != first);
         self.executor.observer.branch(
             &mut self.block.watched,
-            self.warp.lanes(path.mask),
+            &self.warp.lanes(path.mask),
             path.segment,
             split,
         );
@@ -220,13 +269,14 @@ impl<O: Observer> Running<'_, '_, O> {
         Ok(())
     }
 
-    fn repeat(
+    /// Goes round a loop again, unless it has been long or is only waiting.
+    #[inline(never)]
+    fn pace_loop(
         &mut self,
         polls: bool,
         segment: &Segment,
         path: Path,
     ) -> Result<Option<SegmentId>, Stop> {
-        self.check_budget(segment.place, path.mask)?;
         let (top, pace, changes) = (
             segment.successors[0],
             &mut self.warp.pace,
@@ -240,7 +290,6 @@ impl<O: Observer> Running<'_, '_, O> {
             };
             pace.changes = changes;
         }
-        pace.iterations += 1;
         let is_long = pace.iterations == TURN_ITERATIONS;
         if !is_long && pace.idle_polls < IDLE_POLLS {
             return Ok(Some(top));

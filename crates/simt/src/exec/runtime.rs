@@ -74,14 +74,14 @@ impl<O: Observer> Running<'_, '_, O> {
     }
 
     fn read_byte(&self, lane: usize, address: u64) -> Option<u8> {
-        let area =
-            Area::of(self.launch, self.warp, address).filter(|area| area.holds(address, 1))?;
+        let area = Area::of(self.launch, self.warp.local.len(), address)
+            .filter(|area| area.holds(address, 1))?;
         let offset = area.offset(address);
         Some(match area.home {
             Home::Global(_, buffer) | Home::ReadOnly(buffer) => {
-                words::load(&buffer.words, offset, 1) as u8
+                words::load(&*buffer.words, offset, 1) as u8
             }
-            Home::Shared(_) => words::load(&self.block.shared, offset, 1) as u8,
+            Home::Shared(_) => words::load(&*self.block.shared, offset, 1) as u8,
             Home::Local(_) => transfer::local_byte(self.warp, lane, offset),
         })
     }

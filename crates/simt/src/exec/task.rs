@@ -121,6 +121,7 @@ impl<O: Observer> Running<'_, '_, O> {
                 launch.kernel.place(place),
                 format!("run by {}", launch.shape.describe(thread)),
             )
+            .by(thread)
         };
         self.executor.log.findings.add(
             Likeness::new(kind, [place; 2], 0),

@@ -1,105 +1,208 @@
 //! Moves data between a warp's registers and memory, once the addresses are known to be good.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::warp::Warp;
+use crate::alu::Update;
 use crate::kernel::{AccessKind, MemoryOp};
-use crate::memory::words::{self, Word};
-use crate::observe::{Access, Pattern};
-use crate::registers::{LANES, Mask, blend, lanes};
+use crate::memory::words::{self, Load, Store};
+use crate::observe::{Access, Home, Pattern, Runs, Spread};
+use crate::registers::{ALL_LANES, LANES, Mask, Row, blend, lanes};
 
 #[inline(always)]
-pub(super) fn load(warp: &mut Warp, memory: &[Word], access: &Access, mask: Mask) {
-    let (op, first) = (access.op, mask.trailing_zeros() as usize % LANES);
+pub(super) fn load<M>(warp: &mut Warp, memory: &[M], access: &Access)
+where
+    [M]: Load,
+{
+    let op = access.op;
+    if op.part_size < 4 {
+        return load_bytes(warp, memory, access);
+    }
+    for (part, &slot) in op.results.iter().enumerate() {
+        let words = &memory[access.lowest as usize / 4 + part..];
+        load_words(
+            &mut warp.registers.rows[slot as usize],
+            words,
+            access.spread,
+            op.size == 4,
+        );
+    }
+}
+
+/// Gives each lane a word, the lowest of which is the first of `words`. `is_whole` says that the
+/// word is all that the lane accesses, so that consecutive lanes have consecutive words.
+#[inline(always)]
+pub(super) fn load_words(
+    row: &mut Row,
+    words: &(impl Load + ?Sized),
+    spread: &Spread,
+    is_whole: bool,
+) {
+    let (mask, step) = (spread.mask, |lane: usize| spread.steps[lane] as usize / 4);
+    let start = |lane: usize| spread.run_steps[lane / 8] as usize / 4;
+    match (spread.pattern, spread.runs) {
+        (Pattern::Uniform, _) => blend(row, &[words.word(0); LANES], mask),
+        (Pattern::Consecutive, _) if is_whole && mask == ALL_LANES => *row = words.words(0),
+        (_, Runs::Uniform16) => by_runs(
+            row,
+            #[inline(always)]
+            |lane| [words.word(start(lane)); 16],
+        ),
+        (_, Runs::Uniform8) => by_runs(
+            row,
+            #[inline(always)]
+            |lane| [words.word(start(lane)); 8],
+        ),
+        (_, Runs::Consecutive16) if is_whole => by_runs::<16>(
+            row,
+            #[inline(always)]
+            |lane| words.words(start(lane)),
+        ),
+        (_, Runs::Consecutive8) if is_whole => by_runs::<8>(
+            row,
+            #[inline(always)]
+            |lane| words.words(start(lane)),
+        ),
+        _ if mask == ALL_LANES => (0..LANES).for_each(
+            #[inline(always)]
+            |lane| row[lane] = words.word(step(lane)),
+        ),
+        _ => lanes(mask).for_each(
+            #[inline(always)]
+            |lane| row[lane] = words.word(step(lane)),
+        ),
+    }
+}
+
+/// Fills a row, given each run of `N` lanes by its first.
+#[inline(always)]
+fn by_runs<const N: usize>(row: &mut Row, values: impl Fn(usize) -> [u32; N]) {
+    for (index, run) in row.as_chunks_mut().0.iter_mut().enumerate() {
+        *run = values(index * N);
+    }
+}
+
+#[inline(never)]
+fn load_bytes(warp: &mut Warp, memory: &(impl Load + ?Sized), access: &Access) {
+    let op = access.op;
     for (&slot, within) in op.results.iter().zip(part_offsets(op)) {
         let row = &mut warp.registers.rows[slot as usize];
-        let read = |lane: usize| {
-            extend(
+        for lane in lanes(access.spread.mask) {
+            row[lane] = extend(
                 op,
                 words::load(memory, access.offsets[lane] + within, op.part_size),
-            )
-        };
-        match access.pattern {
-            Pattern::Uniform => blend(row, &[read(first); LANES], mask),
-            Pattern::Consecutive if op.size == 4 && op.part_size == 4 => {
-                let words = &memory[access.offsets[first] as usize / 4..];
-                let values = &mut row[first..=mask.ilog2() as usize];
-                values
-                    .iter_mut()
-                    .zip(words)
-                    .for_each(|(value, word)| *value = word.load(Relaxed));
-            }
-            _ if op.part_size == 4 => {
-                lanes(mask).for_each(|lane| {
-                    row[lane] = memory[(access.offsets[lane] + within) as usize / 4].load(Relaxed)
-                });
-            }
-            _ => lanes(mask).for_each(|lane| row[lane] = read(lane)),
+            );
         }
     }
 }
 
-/// Tells whether anything changed. Where lanes write one address, the highest wins.
+/// Does a store or an atomic, and returns the lanes that may have changed anything.
 #[inline(always)]
-pub(super) fn store(warp: &Warp, memory: &[Word], access: &Access, mask: Mask) -> bool {
-    let (op, first) = (access.op, mask.trailing_zeros() as usize % LANES);
-    let mut difference = 0;
-    let mut replace = |word: &Word, value: u32| {
-        difference |= word.load(Relaxed) ^ value;
-        word.store(value, Relaxed);
-    };
-    let mut changed = false;
-    for (&slot, within) in op.values.iter().zip(part_offsets(op)) {
-        let (row, offset) = (warp.row(slot), |lane: usize| access.offsets[lane] + within);
-        if op.part_size < 4 {
-            lanes(mask).for_each(|lane| {
-                changed |= words::store(memory, offset(lane), op.part_size, row[lane])
-            });
-        } else if access.pattern == Pattern::Consecutive && op.size == 4 {
-            let words = &memory[offset(first) as usize / 4..];
-            words
-                .iter()
-                .zip(&row[first..=mask.ilog2() as usize])
-                .for_each(|(word, &value)| replace(word, value));
+pub(super) fn write(warp: &mut Warp, memory: &mut impl Store, access: &Access) -> Mask {
+    let (op, spread, mut is_changed) = (access.op, access.spread, false);
+    if let AccessKind::Atomic(_, atomic) = op.kind {
+        let is_shared = matches!(access.home, Home::Shared(_));
+        let apply = if is_shared {
+            atomic.in_shared
         } else {
-            lanes(mask).for_each(|lane| replace(&memory[offset(lane) as usize / 4], row[lane]));
+            atomic.in_global
+        };
+        return update(warp, memory, access, apply);
+    }
+    for (&slot, within) in op.values.iter().zip(part_offsets(op)) {
+        let row = warp.row(slot);
+        if op.part_size == 4 {
+            let first = (access.lowest + within) as usize / 4;
+            is_changed |= store_words(row, (memory, first), spread, op.size == 4);
+        } else {
+            for lane in lanes(spread.mask) {
+                is_changed |= words::store(
+                    memory,
+                    access.offsets[lane] + within,
+                    op.part_size,
+                    row[lane],
+                );
+            }
         }
     }
-    changed || difference != 0
+    if is_changed { spread.mask } else { 0 }
+}
+
+/// The reverse of [`load_words`], from the `first`th word on. It tells whether anything changed.
+/// Where lanes write one address, the highest wins.
+#[inline(always)]
+pub(super) fn store_words(
+    row: &Row,
+    (memory, first): (&mut impl Store, usize),
+    spread: &Spread,
+    is_whole: bool,
+) -> bool {
+    let (word, mut is_changed) = (|lane: usize| first + spread.steps[lane] as usize / 4, false);
+    match (spread.pattern, spread.runs) {
+        (Pattern::Consecutive, _) if is_whole && spread.mask == ALL_LANES => {
+            return replace(memory, first, *row);
+        }
+        (_, Runs::Consecutive16 | Runs::Consecutive8) if is_whole => {
+            for (index, &run) in row.as_chunks::<8>().0.iter().enumerate() {
+                is_changed |= replace(memory, word(8 * index), run);
+            }
+        }
+        _ => {
+            for lane in lanes(spread.mask) {
+                is_changed |= replace(memory, word(lane), [row[lane]]);
+            }
+        }
+    }
+    is_changed
+}
+
+#[inline(always)]
+fn replace<const N: usize>(memory: &mut impl Store, first: usize, values: [u32; N]) -> bool {
+    let (old, mut difference) = (memory.words::<N>(first), 0);
+    for index in 0..N {
+        difference |= old[index] ^ values[index];
+    }
+    memory.set_words(first, values);
+    difference != 0
 }
 
 /// Does the lanes' atomics one by one, and returns the lanes that changed anything.
-pub(super) fn update(
-    warp: &mut Warp,
-    memory: &[Word],
-    access: &Access,
-    mask: Mask,
-    apply: fn(u64, u64, u64) -> u64,
-) -> Mask {
+#[inline(never)]
+fn update(warp: &mut Warp, memory: &mut impl Store, access: &Access, apply: Update) -> Mask {
     let op = access.op;
     let (operand, expected) = op.values.split_at((op.size / op.part_size) as usize);
     let mut changed = 0;
-    for lane in lanes(mask) {
-        let parts = || part_offsets(op).map(|within| (access.offsets[lane] + within, 8 * within));
-        let old = parts().fold(0, |old, (offset, shift)| {
-            old | u64::from(words::load(memory, offset, op.part_size)) << shift
-        });
-        let new = apply(old, warp.value(operand, lane), warp.value(expected, lane));
-        for (offset, shift) in parts() {
-            changed |= Mask::from(words::store(
-                memory,
-                offset,
-                op.part_size,
-                (new >> shift) as u32,
-            )) << lane;
-        }
+    for lane in lanes(access.spread.mask) {
+        let operands = [operand, expected].map(|rows| warp.value(rows, lane));
+        let (old, is_changed) =
+            update_one(memory, (access.offsets[lane], op.size), apply, operands);
+        changed |= Mask::from(is_changed) << lane;
         warp.set_value(&op.results, lane, old);
     }
     changed
 }
 
+/// Updates `size` bytes at `offset`. It gives their old value, and whether they changed.
+#[inline(always)]
+pub(super) fn update_one(
+    memory: &mut impl Store,
+    (offset, size): (u32, u32),
+    apply: Update,
+    [operand, expected]: [u64; 2],
+) -> (u64, bool) {
+    let (low_size, is_wide) = (size.min(4), size > 4);
+    let high = if is_wide {
+        words::load(&**memory, offset + 4, 4)
+    } else {
+        0
+    };
+    let old = u64::from(high) << 32 | u64::from(words::load(&**memory, offset, low_size));
+    let new = apply(old, operand, expected);
+    let is_changed = words::store(memory, offset, low_size, new as u32)
+        | (is_wide && words::store(memory, offset + 4, 4, (new >> 32) as u32));
+    (old, is_changed)
+}
+
 /// Loads or stores whole words of local memory, from the `first`th on.
-#[inline]
+#[inline(always)]
 pub(super) fn local_words(warp: &mut Warp, op: &MemoryOp, first: u32, mask: Mask) {
     let (rows, words) = (&mut warp.registers.rows, &mut warp.local[first as usize..]);
     for (&slot, word) in op.results.iter().zip(&*words) {
@@ -112,23 +215,23 @@ pub(super) fn local_words(warp: &mut Warp, op: &MemoryOp, first: u32, mask: Mask
 
 /// Loads from or stores to local memory.
 #[inline(always)]
-pub(super) fn local(warp: &mut Warp, access: &Access, mask: Mask) {
-    let (op, first) = (access.op, mask.trailing_zeros() as usize % LANES);
+pub(super) fn local(warp: &mut Warp, access: &Access) {
+    let (op, mask) = (access.op, access.spread.mask);
     let rows = if op.writes() { &op.values } else { &op.results };
     for (&slot, within) in rows.iter().zip(part_offsets(op)) {
         let (row, offset) = (&mut warp.registers.rows[slot as usize], |lane: usize| {
             access.offsets[lane] + within
         });
-        let is_whole_row = access.pattern == Pattern::Uniform && op.part_size == 4;
+        let is_whole_row = access.spread.pattern == Pattern::Uniform && op.part_size == 4;
         match op.kind {
             AccessKind::Load if is_whole_row => {
-                blend(row, &warp.local[offset(first) as usize / 4], mask)
+                blend(row, &warp.local[offset(0) as usize / 4], mask)
             }
             AccessKind::Load => lanes(mask).for_each(|lane| {
                 let word = warp.local[offset(lane) as usize / 4][lane];
                 row[lane] = extend(op, words::extract(word, offset(lane), op.part_size));
             }),
-            _ if is_whole_row => blend(&mut warp.local[offset(first) as usize / 4], row, mask),
+            _ if is_whole_row => blend(&mut warp.local[offset(0) as usize / 4], row, mask),
             _ => lanes(mask).for_each(|lane| {
                 let word = &mut warp.local[offset(lane) as usize / 4][lane];
                 *word = words::insert(*word, offset(lane), op.part_size, row[lane]);

@@ -3,7 +3,6 @@
 use super::block::{BARRIERS, Common, Whereabouts};
 use super::warp::{Pace, Path, Warp};
 use super::{Block, Executor, Stop, Turn, inputs};
-use crate::memory::words;
 use crate::observe::Observer;
 use crate::registers::{ALL_LANES, LANES};
 
@@ -21,7 +20,7 @@ impl<O: Observer> Executor<'_, O> {
             warps: (0..self.launch.warps()).map(new_warp).collect(),
             common: Common {
                 index: 0,
-                shared: words::zeroed(self.launch.shared_bytes().into()),
+                shared: vec![0; self.launch.shared_bytes().div_ceil(4) as usize],
                 arrivals: [0; BARRIERS],
                 clock_start: 0,
                 is_due: false,
@@ -46,21 +45,20 @@ impl<O: Observer> Executor<'_, O> {
                 segment: kernel.entry,
                 mask: warp.live,
             });
-            warp.local.clear();
-            warp.local
-                .resize(kernel.local_bytes as usize / 4, [0; LANES]);
+            warp.local.resize(kernel.local_bytes as usize / 4);
+            warp.local.fill([0; LANES]);
             if !kernel.subroutines.is_empty() {
                 warp.stacks.iter_mut().for_each(Vec::clear);
             }
             warp.misled = 0;
             warp.pace = Pace::default();
         }
-        inputs::reset(self.launch, index, &mut block.warps);
+        kernel.cpu.vectorize(
+            #[inline(always)]
+            || inputs::reset(self.launch, index, &mut block.warps),
+        );
         let common = &mut block.common;
-        common
-            .shared
-            .iter_mut()
-            .for_each(|word| *word.get_mut() = 0);
+        common.shared.fill(0);
         (common.index, common.arrivals, common.clock_start) =
             (index, [0; BARRIERS], self.log.instructions);
         self.observer.begin_block(&mut common.watched, index);
@@ -68,11 +66,21 @@ impl<O: Observer> Executor<'_, O> {
 
     /// Runs the block's warps in rotation until it ends or should let others run.
     pub(crate) fn run_turn(&mut self, block: &mut Block<O::Block>) -> Result<Turn, Stop> {
+        self.launch.kernel.cpu.vectorize(
+            #[inline(always)]
+            move || self.rotate(block),
+        )
+    }
+
+    #[inline(always)]
+    fn rotate(&mut self, block: &mut Block<O::Block>) -> Result<Turn, Stop> {
         block.common.is_due = false;
         loop {
             let changes = self.log.changes;
             let (mut live, mut can_run) = (0, false);
-            for warp in &mut block.warps {
+            let (last, is_reordered) = (block.warps.len() - 1, self.launch.is_reordered);
+            for place in 0..block.warps.len() {
+                let warp = &mut block.warps[if is_reordered { last - place } else { place }];
                 self.run_warp(warp, &mut block.common)?;
                 live |= warp.live;
                 can_run |= warp.can_run();

@@ -2,7 +2,7 @@
 
 use crate::kernel::SegmentId;
 use crate::observe::Lanes;
-use crate::registers::{LANES, Mask, Registers, Row, blend};
+use crate::registers::{LANES, Mask, Registers, Row, Rows, blend};
 use crate::shape::WarpId;
 
 /// Lanes that are at the same place.
@@ -19,7 +19,7 @@ pub(super) struct Warp {
     /// The predicates as each block starts with them.
     pub(super) first_predicates: Vec<Mask>,
     /// Local memory: a row for each word, so that each lane has its own.
-    pub(super) local: Vec<Row>,
+    pub(super) local: Rows,
     /// For each lane, what its subroutine calls have saved.
     pub(super) stacks: [Vec<u32>; LANES],
     /// The lanes that have not exited.
@@ -80,6 +80,11 @@ impl Warp {
 
     pub(super) fn set_row(&mut self, slot: u32, mask: Mask, values: &Row) {
         blend(&mut self.registers.rows[slot as usize], values, mask);
+    }
+
+    #[inline(never)]
+    pub(super) fn fill_row(&mut self, slot: u32, mask: Mask, value: u32) {
+        self.set_row(slot, mask, &[value; LANES]);
     }
 
     pub(super) fn set_predicate(&mut self, slot: u32, mask: Mask, holds: Mask) {

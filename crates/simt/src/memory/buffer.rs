@@ -7,10 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::Name;
-use super::words::{self, Origin, State, StateCell, Words};
-
-/// The unit in which a launch's writes are undone.
-const PAGE_WORDS: usize = 256;
+use super::states::{Origin, State, States};
+use super::undo::{Saved, Spares};
+use super::words::{self, Words};
 
 /// How much one core fills at a time.
 const FILL_WORDS: usize = 1 << 18;
@@ -23,15 +22,8 @@ pub(crate) struct Buffer {
     pub(crate) is_constant: bool,
     pub(crate) words: Words,
     /// One for each word, or none if the machine does not follow uninitialised values.
-    pub(crate) states: Vec<StateCell>,
-    /// Each page as it was before the running launch first wrote to it.
-    saved: OnceLock<Box<[OnceLock<Box<SavedPage>>]>>,
-}
-
-/// A run of equal values, which is what an output usually starts as, is kept as one.
-struct SavedPage {
-    words: Vec<u32>,
-    states: Vec<State>,
+    pub(crate) states: States,
+    saved: OnceLock<Saved>,
 }
 
 impl Buffer {
@@ -41,8 +33,8 @@ impl Buffer {
             address: 0,
             size,
             is_constant: false,
-            words: Words::Own(words::zeroed(size.into())),
-            states: words::zeroed(if with_states { size.into() } else { 0 }),
+            words: Words::Own(super::zeroed(size.div_ceil(4) as usize)),
+            states: States::new(if with_states { size.into() } else { 0 }),
             saved: OnceLock::new(),
         }
     }
@@ -50,7 +42,7 @@ impl Buffer {
     pub(crate) fn read(&self, offset: u32, bytes: &mut [u8]) {
         let (head, body, tail) = split(offset, bytes.len());
         for at in head.clone().chain(tail) {
-            bytes[(at - offset) as usize] = words::load(&self.words, at, 1) as u8;
+            bytes[(at - offset) as usize] = words::load(&*self.words, at, 1) as u8;
         }
         let (chunks, _) = bytes[head.len()..].as_chunks_mut();
         for (chunk, word) in chunks.iter_mut().zip(&self.words[body]) {
@@ -61,11 +53,20 @@ impl Buffer {
     pub(crate) fn write(&mut self, offset: u32, bytes: &[u8]) {
         let (head, body, tail) = split(offset, bytes.len());
         for at in head.clone().chain(tail) {
-            words::store(&self.words, at, 1, bytes[(at - offset) as usize].into());
+            words::store(
+                &mut &*self.words,
+                at,
+                1,
+                bytes[(at - offset) as usize].into(),
+            );
         }
         let (chunks, _) = bytes[head.len()..].as_chunks();
-        for (chunk, word) in chunks.iter().zip(&self.words[body]) {
-            word.store(u32::from_le_bytes(*chunk), Relaxed);
+        let values = chunks.iter().copied().map(u32::from_le_bytes);
+        match &mut self.words {
+            Words::Own(words) => (words[body].iter_mut().zip(values))
+                .for_each(|(word, value)| *word.get_mut() = value),
+            words => (words[body].iter().zip(values))
+                .for_each(|(word, value)| word.store(value, Relaxed)),
         }
         self.mark(offset, bytes.len(), State::DEFINED);
     }
@@ -74,26 +75,37 @@ impl Buffer {
     pub(crate) fn fill(&mut self, offset: u32, length: usize, value: u8, state: State) {
         let (head, body, tail) = split(offset, length);
         for at in head.chain(tail) {
-            words::store(&self.words, at, 1, value.into());
+            words::store(&mut &*self.words, at, 1, value.into());
         }
         // Most of the time goes into the system providing fresh pages, which it can do on all cores.
-        self.words[body].par_chunks(FILL_WORDS).for_each(|words| {
-            words
-                .iter()
-                .for_each(|word| word.store(u32::from_le_bytes([value; 4]), Relaxed));
-        });
+        let value = u32::from_le_bytes([value; 4]);
+        match &mut self.words {
+            Words::Own(words) => words[body].par_chunks_mut(FILL_WORDS).for_each(|words| {
+                words.iter_mut().for_each(|word| *word.get_mut() = value);
+            }),
+            words => words[body].par_chunks(FILL_WORDS).for_each(|words| {
+                words.iter().for_each(|word| word.store(value, Relaxed));
+            }),
+        }
         self.mark(offset, length, state);
     }
 
-    pub(crate) fn mark(&self, offset: u32, length: usize, state: State) {
+    pub(crate) fn mark(&mut self, offset: u32, length: usize, state: State) {
         if self.states.is_empty() {
             return;
         }
         let (head, body, tail) = split(offset, length);
         for at in head.chain(tail) {
-            self.mark_byte(at, (state != State::DEFINED).then_some(None));
+            self.states
+                .mark(at, 1, (state != State::DEFINED).then_some(None));
         }
-        self.states[body].iter().for_each(|cell| state.put(cell));
+        self.states.fill(body, state);
+        self.states.catch_up();
+    }
+
+    /// Whether all its whole words are known to hold real values, or nobody is asking.
+    pub(crate) fn is_all_defined(&self) -> bool {
+        self.states.is_empty() || self.states.defined_bytes() / 4 >= self.size / 4
     }
 
     /// The bytes in a range that hold no real value, with where their junk came from.
@@ -103,76 +115,31 @@ impl Buffer {
         length: usize,
     ) -> impl Iterator<Item = (u32, Option<Origin>)> {
         let range = offset..offset + length as u32;
-        let states = self.states.iter().map(State::of).zip(0..);
-        states
-            .take(range.end.div_ceil(4) as usize)
-            .skip(offset as usize / 4)
+        let words = offset.max(self.states.defined_bytes()) / 4..range.end.div_ceil(4);
+        words
+            .map_while(|word| Some((State::of(self.states.get(word as usize)?), word)))
             .filter(|&(state, _)| state != State::DEFINED)
             .flat_map(|(state, word)| (4 * word..4 * word + 4).map(move |at| (state, at)))
             .filter(move |(state, at)| range.contains(at) && state.is_junk(*at, 1))
             .map(|(state, at)| (at, state.origin()))
     }
 
-    /// Records that a byte holds a real value or, given `junk`, junk of that origin.
-    pub(crate) fn mark_byte(&self, offset: u32, junk: Option<Option<Origin>>) {
-        let cell = &self.states[offset as usize / 4];
-        match junk {
-            None => State::of(cell).with_value(offset, 1).put(cell),
-            Some(origin) => State::of(cell).with_junk(offset, 1, origin).put(cell),
-        }
-    }
-
-    /// Keeps what [`Self::settle`] needs to undo a write at `offset`.
-    pub(crate) fn save(&self, offset: u32) {
-        let pages = self.saved.get_or_init(|| {
-            let count = self.words.len().div_ceil(PAGE_WORDS);
-            (0..count).map(|_| OnceLock::new()).collect()
-        });
-        let page = offset as usize / 4 / PAGE_WORDS;
-        pages[page].get_or_init(|| {
-            Box::new(SavedPage {
-                words: squeeze(
-                    page_of(&self.words, page)
-                        .iter()
-                        .map(|word| word.load(Relaxed)),
-                ),
-                states: squeeze(page_of(&self.states, page).iter().map(State::of)),
-            })
-        });
+    /// Keeps what [`Self::settle`] needs to undo a write to these bytes.
+    #[inline]
+    pub(crate) fn save(&self, bytes: Range<u32>, spares: &Spares) {
+        let saved = self.saved.get_or_init(|| Saved::new(self.words.len()));
+        saved.add(bytes, (&self.words, &self.states), spares);
     }
 
     /// Ends a launch, keeping its writes or undoing them.
-    pub(super) fn settle(&mut self, keep: bool) {
-        let Some(pages) = self.saved.take().filter(|_| !keep) else {
-            return;
-        };
-        for (page, saved) in pages.iter().enumerate() {
-            let Some(saved) = saved.get() else { continue };
-            for (word, &old) in page_of(&self.words, page)
-                .iter()
-                .zip(saved.words.iter().cycle())
-            {
-                word.store(old, Relaxed);
+    pub(super) fn settle(&mut self, keep: bool, spares: &mut Spares) {
+        if let Some(saved) = self.saved.take() {
+            if !keep {
+                saved.restore(&self.words, &self.states);
             }
-            for (cell, old) in page_of(&self.states, page)
-                .iter()
-                .zip(saved.states.iter().cycle())
-            {
-                old.put(cell);
-            }
+            spares.take_back(saved);
+            self.states.catch_up();
         }
-    }
-}
-
-fn page_of<T>(all: &[T], page: usize) -> &[T] {
-    all.chunks(PAGE_WORDS).nth(page).unwrap_or_default()
-}
-
-/// All of the values, or just the first if they are equal.
-fn squeeze<T: PartialEq>(values: impl Iterator<Item = T> + Clone) -> Vec<T> {
-    match values.clone().next() {
-        Some(first) if values.clone().all(|value| value == first) => vec![first],
-        _ => values.collect(),
     }
 }
 
@@ -195,7 +162,7 @@ mod tests {
 
     use super::*;
 
-    const SIZE: u32 = 3001;
+    const SIZE: u32 = 9001;
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::with_cases(64) })]
@@ -213,9 +180,9 @@ mod tests {
                     *slot = Some(byte);
                 }
             }
-            buffer.save(undone);
+            buffer.save(undone..undone + 1, &Spares::default());
             buffer.write(undone, &[7]);
-            buffer.settle(false);
+            buffer.settle(false, &mut Spares::default());
 
             let mut bytes = vec![0; SIZE as usize - 1];
             buffer.read(1, &mut bytes);

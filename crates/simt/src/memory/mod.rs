@@ -3,15 +3,23 @@
 pub(crate) mod address;
 mod buffer;
 mod name;
+mod pages;
+mod snapshot;
+pub(crate) mod states;
+mod undo;
 pub(crate) mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use buffer::Buffer;
 pub(crate) use name::Name;
+pub(crate) use pages::zeroed;
+pub(crate) use snapshot::{Camera, Kept, Snapshot};
 
 use self::address::{HOST_MAPPED, MAPPED_GAP};
-use self::words::{Mapping, State, Words};
+use self::states::State;
+use self::undo::Spares;
+use self::words::{Mapping, Words};
 use crate::{MAX_BUFFER_BYTES, MemoryError};
 
 /// Every buffer there has been. Addresses are never used twice, so a stale one is always caught.
@@ -26,6 +34,7 @@ pub(crate) struct Memory {
     used: u64,
     limit: u64,
     with_states: bool,
+    pub(crate) spares: Spares,
 }
 
 enum Region {
@@ -45,6 +54,7 @@ impl Memory {
             used: 0,
             limit,
             with_states,
+            spares: Spares::default(),
         }
     }
 
@@ -121,12 +131,22 @@ impl Memory {
         self.regions[index] = freed;
         self.live.remove(&index);
         self.used -= u64::from(size);
+        self.spares = Spares::default();
         Ok(())
     }
 
     /// The live buffer in whose region `address` lies.
     pub(crate) fn buffer(&self, address: u64) -> Option<&Buffer> {
-        match self.regions.get(self.index(address))? {
+        self.live_at(self.index(address))
+    }
+
+    /// The live buffer that [`Self::region`] gives this number.
+    pub(crate) fn buffer_in(&self, region: u32) -> Option<&Buffer> {
+        self.live_at(region.wrapping_sub(self.first_region) as usize)
+    }
+
+    fn live_at(&self, index: usize) -> Option<&Buffer> {
+        match self.regions.get(index)? {
             Region::Live(buffer) => Some(buffer),
             Region::Freed(_) => None,
         }
@@ -190,7 +210,7 @@ impl Memory {
     /// Copies bytes together with what is known of them. The ranges may overlap.
     pub(crate) fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), MemoryError> {
         let (source, source_offset) = self.range(from, bytes)?;
-        let mut values = vec![0; bytes as usize];
+        let mut values = zeroed(bytes as usize);
         source.read(source_offset, &mut values);
         let mut junk: Vec<(std::ops::Range<u32>, _)> = Vec::new();
         for (at, origin) in source.junk(source_offset, values.len()) {
@@ -203,7 +223,11 @@ impl Memory {
         let (target, offset) = self.range_mut(to, bytes)?;
         target.write(offset, &values);
         for (run, origin) in junk {
-            run.for_each(|at| target.mark_byte(at - source_offset + offset, Some(origin)));
+            run.for_each(|at| {
+                target
+                    .states
+                    .mark(at - source_offset + offset, 1, Some(origin))
+            });
         }
         Ok(())
     }
@@ -217,7 +241,7 @@ impl Memory {
     pub(crate) fn settle(&mut self, keep: bool) {
         for &index in &self.live {
             if let Region::Live(buffer) = &mut self.regions[index] {
-                buffer.settle(keep);
+                buffer.settle(keep, &mut self.spares);
             }
         }
     }
@@ -248,6 +272,7 @@ impl<T> Default for PerBuffer<T> {
 }
 
 impl<T> PerBuffer<T> {
+    #[inline]
     pub(crate) fn entry(&mut self, region: u32, new: impl FnOnce() -> T) -> &mut T {
         let index = self.0.binary_search_by_key(&region, |(known, _)| *known);
         let index = index.unwrap_or_else(|index| {
@@ -255,6 +280,11 @@ impl<T> PerBuffer<T> {
             index
         });
         &mut self.0[index].1
+    }
+
+    pub(crate) fn get(&self, region: u32) -> Option<&T> {
+        self.iter()
+            .find_map(|(known, value)| (known == region).then_some(value))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &T)> {

@@ -30,6 +30,46 @@ impl Name {
         }
     }
 
+    pub(crate) fn shape(&self) -> Option<&Shape> {
+        self.shape.as_ref()
+    }
+
+    /// Whether it was allocated, rather than declared.
+    pub(crate) fn is_allocation(&self) -> bool {
+        self.is_array == Some(true) && self.shape().is_none_or(|it| it.extents.first() == Some(&0))
+    }
+
+    /// Whether it is known what its elements are.
+    pub(crate) fn is_typed(&self) -> bool {
+        self.shape()
+            .is_some_and(|it| it.scalar.is_some() || !it.members.is_empty())
+    }
+
+    /// The same array, as a pointer to `target` sees it. Its elements keep their numbers.
+    pub(crate) fn holding(&self, target: &Shape) -> Self {
+        let size = self.element_size(target.element_size);
+        let (mut shape, outer) = match target.scalar_at(0) {
+            _ if self.shape().is_some_and(|it| it.extents != [0]) => return self.clone(),
+            _ if size == target.element_size => (target.clone(), vec![0]),
+            _ if size.is_multiple_of(target.element_size) => {
+                (target.clone(), vec![0, (size / target.element_size).into()])
+            }
+            Some((scalar, own)) if own == size => {
+                let scalar = Some(scalar.clone());
+                (
+                    Shape {
+                        scalar,
+                        ..Shape::new(size, &[])
+                    },
+                    vec![0],
+                )
+            }
+            _ => return self.clone(),
+        };
+        shape.extents = outer;
+        Self::variable(&self.text, Some(&shape))
+    }
+
     /// The element `offset` bytes in, such as `tile[3][16]` or `pairs[8].first`.
     pub(crate) fn element(&self, offset: i64, access_size: u32) -> String {
         self.path(offset, access_size, None)
@@ -60,7 +100,7 @@ impl Name {
             let Some(member) = member.filter(|it| it.shape.size(0) >= access_size.into()) else {
                 return path;
             };
-            path += &format!(".{}", member.name);
+            path = member.path(&path);
             offset -= i64::from(member.offset);
             (shape, subscripts) = (&member.shape, member.shape.extents.len());
         }

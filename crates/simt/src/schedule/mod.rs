@@ -7,14 +7,11 @@ pub(crate) mod hang;
 mod parallel;
 pub(crate) mod serial;
 
-use std::collections::BTreeSet;
-
 use diagnostic::Kind;
 
-use crate::exec::{Executor, Heap, Launch, Log, Stop};
+use crate::exec::{Deferred, Executor, Heap, Launch, Log, Stop};
 use crate::finding::Findings;
 use crate::kernel::PlaceId;
-use crate::observe::Observer;
 use crate::observe::aliases::AliasChecker;
 use crate::observe::counters::{self, Tally};
 use crate::observe::footprint::Footprint;
@@ -23,6 +20,7 @@ use crate::observe::meetings::MeetingChecker;
 use crate::observe::race::{Inquiry, RaceChecker};
 use crate::observe::touches::{self, Touched, Touches};
 use crate::observe::uninit::{JunkLog, JunkTracker, OriginNumbers};
+use crate::observe::{Lessons, Observer};
 use crate::{Checks, Finding, LaunchError, LaunchProfile, Monitor, Options};
 
 /// A grid of fewer warps is over before other cores would have woken.
@@ -30,7 +28,7 @@ const FEWEST_PARALLEL_WARPS: u64 = 64;
 
 /// Everyone who may watch a launch.
 type Observers<'a> = (
-    (Option<Footprint>, (Option<Tally<'a>>, Option<Touches>)),
+    (Option<Footprint<'a>>, (Option<Tally<'a>>, Option<Touches>)),
     Option<(RaceChecker<'a>, (JunkTracker<'a>, OtherCheckers<'a>))>,
 );
 
@@ -56,9 +54,17 @@ pub(crate) struct Plan<'a> {
     pub(crate) is_rehearsal: bool,
     /// Whether the blocks may be independent.
     pub(crate) is_parallel: bool,
-    /// The regions of the buffers that are known to be both read and written.
-    pub(crate) in_place: BTreeSet<u32>,
+    pub(crate) lessons: Lessons,
     pub(crate) inquiry: Inquiry,
+}
+
+impl Plan<'_> {
+    pub(crate) fn new_log(&self) -> Log {
+        Log {
+            heap: self.heap,
+            ..Log::default()
+        }
+    }
 }
 
 /// What came of a launch.
@@ -104,21 +110,21 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .map(|_| new_executor(launch, plan, cores > 1))
         .collect();
 
+    let mut surprises = Lessons::new();
     let (stop, is_valid) = match &mut executors[..] {
         [executor] => (serial::run(executor, plan.room, plan.monitor).err(), true),
-        executors => (
-            None,
-            parallel::run(executors, plan.budget, plan.monitor) && were_independent(executors),
-        ),
+        executors => {
+            let has_ended = parallel::run(executors, plan.budget, plan.monitor);
+            (
+                None,
+                were_independent(executors, &mut surprises) && has_ended,
+            )
+        }
     };
     let checkers = executors
         .iter()
         .filter_map(|executor| executor.observer.1.as_ref());
-    let surprises: Vec<_> = checkers
-        .clone()
-        .flat_map(|(races, _)| &races.surprises)
-        .copied()
-        .collect();
+    surprises.extend(checkers.clone().flat_map(|(races, _)| &races.surprises));
     let is_whole = is_valid && surprises.is_empty();
     let is_cut_short = stop.is_some() || executors[0].observer.1.objects();
     let doubts = checkers.map(|(races, _)| &races.doubts);
@@ -126,6 +132,8 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         .then(|| plan.inquiry.next(doubts, is_cut_short))
         .flatten();
     if is_whole && next.is_none() || plan.monitor.is_cancelled() {
+        let deferred = executors.iter_mut().filter_map(|it| it.deferred.take());
+        Deferred::carry_out(deferred.filter(|_| is_whole), launch.memory);
         return Some(Outcome {
             stop,
             ..gather(launch, executors)
@@ -136,7 +144,7 @@ pub(crate) fn attempt(launch: &Launch, plan: &mut Plan) -> Option<Outcome> {
         Some(inquiry) => plan.inquiry = inquiry,
         None => plan.is_parallel &= !surprises.is_empty(),
     }
-    plan.in_place.extend(surprises);
+    plan.lessons.extend(surprises);
     None
 }
 
@@ -146,11 +154,11 @@ fn new_executor<'a>(
     is_parallel: bool,
 ) -> Executor<'a, Observers<'a>> {
     let is_checked = plan.options.checks == Checks::All;
-    let footprint = is_parallel.then(Footprint::default);
+    let footprint = is_parallel.then(|| Footprint::new(&plan.lessons));
     let tally = plan.options.counters.then(|| Tally::new(launch.kernel));
     let checkers = is_checked.then(|| {
         (
-            RaceChecker::new(launch, &plan.in_place, &plan.inquiry),
+            RaceChecker::new(launch, &plan.lessons, &plan.inquiry),
             (
                 JunkTracker::new(launch, plan.origins, plan.inquiry.doubts()),
                 (
@@ -160,32 +168,23 @@ fn new_executor<'a>(
             ),
         )
     });
-    Executor {
-        launch,
-        observer: (
-            (
-                footprint,
-                (tally, plan.notes_touches.then(Touches::default)),
-            ),
-            checkers,
-        ),
-        log: Log {
-            heap: plan.heap,
-            ..Log::default()
-        },
-        budget: plan.budget,
-        is_undoable: is_parallel || is_checked,
-    }
+    let touches = plan.notes_touches.then(Touches::default);
+    let observers = ((footprint, (tally, touches)), checkers);
+    let mut executor = Executor::new(launch, observers, plan.new_log(), plan.budget);
+    executor.is_undoable = is_parallel || is_checked;
+    executor.deferred = (is_parallel && !launch.kernel.signals).then(Deferred::default);
+    executor
 }
 
-fn were_independent(executors: &[Executor<Observers>]) -> bool {
-    let footprints = || {
-        executors
-            .iter()
-            .filter_map(|executor| executor.observer.0.0.as_ref())
-    };
-    footprints()
-        .all(|one| footprints().all(|other| std::ptr::eq(one, other) || !one.disturbs(other)))
+/// Whether the cores did just what one would have. What that depends on is added to `surprises`.
+fn were_independent(executors: &[Executor<Observers>], surprises: &mut Lessons) -> bool {
+    let footprints = executors.iter().filter_map(|it| it.observer.0.0.as_ref());
+    let mut deferred = executors.iter().filter_map(|it| it.deferred.as_ref());
+    let mut checkers = executors.iter().filter_map(|it| it.observer.1.as_ref());
+    // How a race is explained depends on the atomics that came between its two accesses.
+    let is_in_doubt =
+        deferred.any(|it| !it.is_empty()) && checkers.any(|(races, _)| !races.findings.is_empty());
+    Footprint::are_apart(footprints, executors[0].launch.memory, surprises) && !is_in_doubt
 }
 
 fn gather(launch: &Launch, executors: Vec<Executor<Observers>>) -> Outcome {

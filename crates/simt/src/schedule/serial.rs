@@ -1,6 +1,6 @@
 //! The one true schedule: blocks run in order, each to its end unless it waits for another.
 
-use diagnostic::{Kind, text};
+use diagnostic::{Kind, Thread, text};
 
 use super::hang::{Watchdog, report_hang};
 use crate::exec::{Executor, Stop, Turn};
@@ -28,7 +28,7 @@ pub(crate) fn run<O: Observer>(
         for index in unstarted.by_ref().take(wanted - resident.len()) {
             check_budget(executor, index)?;
             let mut block = spare.pop().unwrap_or_else(|| executor.new_block());
-            executor.start(&mut block, index);
+            executor.start(&mut block, launch.block_to_start(index));
             resident.push(block);
         }
         if resident.is_empty() {
@@ -92,6 +92,7 @@ fn give_up<O: Observer>(executor: &mut Executor<O>, block: u32, what: &str) -> S
         message,
         kernel.place(place),
         format!("{block} of {blocks} blocks had started"),
-    );
+    )
+    .by(Thread { block: 0, index: 0 });
     executor.log.stop(finding, place, block)
 }
