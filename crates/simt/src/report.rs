@@ -19,9 +19,11 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn add_launch(&mut self, kernel: &Kernel, outcome: Outcome) {
+    pub(crate) fn add_launch(&mut self, kernel: &Kernel, mut outcome: Outcome) {
         let rank = self.rank();
         self.launches += 1;
+        outcome.findings.set_launch(self.launches);
+        outcome.junk.set_launch(self.launches);
         self.findings
             .absorb(outcome.findings, rank, |place| kernel.place(place).clone());
         self.junk.absorb(outcome.junk, rank);

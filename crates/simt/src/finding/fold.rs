@@ -48,6 +48,10 @@ impl<P> Default for Findings<P> {
 }
 
 impl<P: Ord> Findings<P> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.folded.is_empty()
+    }
+
     /// Counts `count` occurrences. `describe` runs only if they are the ones to be told.
     pub(crate) fn add(
         &mut self,
@@ -69,6 +73,13 @@ impl<P: Ord> Findings<P> {
                 self.folded.insert(likeness, (rank, finding));
             }
         }
+    }
+
+    /// Says which launch they all come from.
+    pub(crate) fn set_launch(&mut self, launch: u64) {
+        self.folded
+            .values_mut()
+            .for_each(|(_, it)| it.launch = launch);
     }
 
     /// Folds in `other`, adding `rank` to its ranks.

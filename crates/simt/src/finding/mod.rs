@@ -2,7 +2,7 @@
 
 mod fold;
 
-use diagnostic::{Diagnostic, Kind, Severity, text};
+use diagnostic::{Diagnostic, Kind, Lead, Severity, Thread, text};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::fold::{Findings, Likeness};
@@ -32,6 +32,12 @@ pub struct Finding {
     pub help: Option<String>,
     /// How many more like it were folded in.
     pub repeats: u64,
+    /// The launch, counted from 1, or 0 for a host thread.
+    #[serde(default)]
+    pub launch: u64,
+    /// The thread that it is told through, and then any that it races with.
+    #[serde(default)]
+    pub threads: Vec<Thread>,
 }
 
 /// Another line that plays a part in a [`Finding`].
@@ -69,6 +75,15 @@ impl Finding {
                 })
                 .collect(),
             notes: self.help.into_iter().chain(repeats).collect(),
+            lead: self
+                .threads
+                .first()
+                .filter(|_| self.launch > 0)
+                .map(|&thread| Lead::Thread {
+                    launch: self.launch,
+                    thread,
+                    rival: self.threads.get(1).copied(),
+                }),
         }
     }
 
@@ -84,8 +99,16 @@ impl Finding {
             related: Vec::new(),
             help: None,
             repeats: 0,
+            launch: 0,
+            threads: Vec::new(),
         }
         .with_caller_of(place)
+    }
+
+    /// Adds a thread that plays a part.
+    pub(crate) fn by(mut self, thread: Thread) -> Self {
+        self.threads.push(thread);
+        self
     }
 
     /// Adds a related place.

@@ -7,11 +7,11 @@ use std::collections::HashMap;
 
 use diagnostic::{Kind, Severity};
 
-use super::{Access, Lanes, Observer};
+use super::{Access, Home, Lanes, Observer};
 use crate::Finding;
 use crate::exec::Launch;
 use crate::finding::{Findings, Likeness};
-use crate::kernel::{PlaceId, Site};
+use crate::kernel::{MemoryOp, PlaceId, Site};
 use crate::registers::lanes;
 
 pub(crate) struct AliasChecker<'a> {
@@ -42,11 +42,15 @@ impl Observer for AliasChecker<'_> {
         written.clear();
     }
 
+    fn needs_only_one(&self, op: &MemoryOp, _: Home) -> bool {
+        op.spelling.dynamic_name.is_none()
+    }
+
     fn follows_private_memory(&self, _: &Self::Block) -> bool {
         false
     }
 
-    fn access(&mut self, written: &mut Self::Block, at: Lanes, access: &Access) {
+    fn access(&mut self, written: &mut Self::Block, at: &Lanes, access: &Access) {
         let (Launch { kernel, shape, .. }, op) = (self.launch, access.op);
         let Some(name) = op.spelling.dynamic_name else {
             return;
@@ -74,6 +78,7 @@ impl Observer for AliasChecker<'_> {
                 );
                 let reader = shape.describe(at.warp.thread(lane));
                 Finding::new(Kind::Race, message, kernel.place(last.place), format!("written as `{other}`"))
+                    .by(at.warp.thread(lane))
                     .with(kernel.place(op.place), format!("read as `{name}` by {reader}"))
                     .with_help("declare one array, and point the second at the end of the first one's part of it")
             });

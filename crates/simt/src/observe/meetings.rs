@@ -2,13 +2,13 @@
 
 use diagnostic::{Kind, Severity};
 
-use super::{Lanes, Meeting, MeetingPart, Observer};
+use super::{Home, Lanes, Meeting, MeetingPart, Observer};
 use crate::Finding;
 use crate::exec::Launch;
 use crate::finding::{Findings, Likeness};
-use crate::kernel::{CollectiveKind, End, PlaceId, SegmentId};
+use crate::kernel::{CollectiveKind, End, MemoryOp, PlaceId, SegmentId};
 use crate::registers::{ALL_LANES, LANES, Mask, lanes};
-use crate::shape::Thread;
+use crate::shape::{Thread, WarpId};
 
 pub(crate) struct MeetingChecker<'a> {
     launch: &'a Launch<'a>,
@@ -44,6 +44,7 @@ impl<'a> MeetingChecker<'a> {
             };
             let message = "some threads of a block return or branch past a barrier that the others wait at";
             Finding::new(Kind::Barrier, message.to_owned(), kernel.place(branch), label)
+                .by(departure.first)
                 .with(kernel.place(barrier), "the others wait here".to_owned())
                 .with_help("every thread of the block must reach the barrier: let the spare ones stay, and put the `if` round their loads and stores alone")
         });
@@ -65,7 +66,7 @@ impl<'a> MeetingChecker<'a> {
         let likeness = Likeness::new(Kind::Barrier, [place; 2], 0).with_severity(severity);
         self.findings.add(likeness, thread.block.into(), 1, || {
             let label = format!("called by {}", shape.describe(thread));
-            Finding::new(Kind::Barrier, message, kernel.place(place), label)
+            Finding::new(Kind::Barrier, message, kernel.place(place), label).by(thread)
         });
     }
 
@@ -123,6 +124,10 @@ impl Observer for MeetingChecker<'_> {
         departures.clear();
     }
 
+    fn needs_only_one(&self, _: &MemoryOp, _: Home) -> bool {
+        true
+    }
+
     fn follows_private_memory(&self, _: &Vec<Departure>) -> bool {
         false
     }
@@ -131,8 +136,8 @@ impl Observer for MeetingChecker<'_> {
         true
     }
 
-    #[inline]
-    fn branch(&mut self, departures: &mut Vec<Departure>, at: Lanes, branch: SegmentId, _: bool) {
+    #[inline(always)]
+    fn branch(&mut self, departures: &mut Vec<Departure>, at: &Lanes, branch: SegmentId, _: bool) {
         let kernel = self.launch.kernel;
         let segment = kernel.segment(branch);
         let (true, End::Branch(guard)) =
@@ -140,22 +145,14 @@ impl Observer for MeetingChecker<'_> {
         else {
             return;
         };
-        let taken = guard.lanes(at.registers);
-        let leaving: Mask =
-            match [0, 1].map(|arm| kernel.segment(segment.successors[arm]).reaches_barrier) {
-                [false, _] => at.mask & taken,
-                [_, false] => at.mask & !taken,
-                [true, true] => 0,
-            };
-        let threads = leaving.count_ones();
-        match departures.iter_mut().find(|it| it.branch == branch) {
-            _ if leaving == 0 => {}
-            Some(known) => known.threads += threads,
-            None => departures.push(Departure {
-                branch,
-                first: at.warp.thread(leaving.trailing_zeros() as usize),
-                threads,
-            }),
+        let reaches_barrier = |arm: usize| kernel.segment(segment.successors[arm]).reaches_barrier;
+        let leaving = match (reaches_barrier(0), reaches_barrier(1)) {
+            (false, _) => at.mask & guard.lanes(at.registers),
+            (_, false) => at.mask & !guard.lanes(at.registers),
+            (true, true) => 0,
+        };
+        if leaving != 0 {
+            note_departure(departures, branch, at.warp, leaving);
         }
     }
 
@@ -179,5 +176,18 @@ impl Observer for MeetingChecker<'_> {
                 self.check_width(meeting, part);
             }
         }
+    }
+}
+
+#[inline(never)]
+fn note_departure(departures: &mut Vec<Departure>, branch: SegmentId, warp: WarpId, leaving: Mask) {
+    let threads = leaving.count_ones();
+    match departures.iter_mut().find(|it| it.branch == branch) {
+        Some(known) => known.threads += threads,
+        None => departures.push(Departure {
+            branch,
+            first: warp.thread(leaving.trailing_zeros() as usize),
+            threads,
+        }),
     }
 }

@@ -1,24 +1,25 @@
 //! What the executor tells those who watch it. It knows nothing else of them.
 
+mod access;
 pub(crate) mod aliases;
+pub(crate) mod bits;
 pub(crate) mod counters;
 pub(crate) mod footprint;
 pub(crate) mod in_flight;
+mod lesson;
 pub(crate) mod meetings;
 pub(crate) mod race;
 pub(crate) mod touches;
 pub(crate) mod uninit;
 
-use std::ops::Range;
-
 use ptx::{Grouping, Scope};
 
-use crate::kernel::{
-    Collective, MemoryOp, Op, PlaceId, SegmentId, Site, Subroutine, Undefined, Variable,
-};
-use crate::memory::{Buffer, Name};
-use crate::registers::{LANES, Mask, Registers, Row, Slot, lanes};
+use crate::kernel::{Collective, MemoryOp, Op, PlaceId, SegmentId, Site, Subroutine, Undefined};
+use crate::registers::{Mask, Registers, Row, Slot};
 use crate::shape::WarpId;
+
+pub(crate) use access::{Access, Home, Pattern, Runs, Spread};
+pub(crate) use lesson::{Lesson, Lessons};
 
 /// The events of a launch. An observer takes those that it cares about.
 pub(crate) trait Observer {
@@ -48,7 +49,21 @@ pub(crate) trait Observer {
     }
 
     /// Lanes have read or written memory, within bounds.
-    fn access(&mut self, _: &mut Self::Block, _: Lanes, _: &Access) {}
+    fn access(&mut self, _: &mut Self::Block, _: &Lanes, _: &Access) {}
+
+    /// Whether, having heard of one plain access by this instruction to this memory, it can do without
+    /// the rest for as long as it follows no values.
+    fn needs_only_one(&self, _: &MemoryOp, _: Home) -> bool {
+        false
+    }
+
+    /// Even so, it must hear of any read that goes past this many bytes of shared memory just now.
+    fn trusted_bytes(&self, _: &Self::Block) -> u32 {
+        u32::MAX
+    }
+
+    /// A request to shared memory that it could do without was spread like the one that it heard of.
+    fn repeat_shared(&mut self, _: Site, _: &Spread) {}
 
     /// Offered a load or a store that is in no array, it may move the bytes itself and say so.
     fn serves(&mut self, _: &MemoryOp, _address: u64, _bytes: &mut [u8]) -> bool {
@@ -56,7 +71,7 @@ pub(crate) trait Observer {
     }
 
     /// Lanes have chosen where to go from the end of a segment, and `split` if they disagree.
-    fn branch(&mut self, _: &mut Self::Block, _: Lanes, _: SegmentId, _split: bool) {}
+    fn branch(&mut self, _: &mut Self::Block, _: &Lanes, _: SegmentId, _split: bool) {}
 
     /// Lanes have passed a fence.
     fn fence(&mut self, _: &mut Self::Block, _: Lanes, _: Scope) {}
@@ -101,88 +116,6 @@ pub(crate) struct Lanes<'a> {
     pub(crate) registers: &'a Registers,
 }
 
-/// One instruction's accesses to one buffer or array.
-pub(crate) struct Access<'a> {
-    pub(crate) site: Site,
-    pub(crate) op: &'a MemoryOp,
-    pub(crate) home: Home<'a>,
-    /// Each lane's offset in the buffer, the block's shared memory or the thread's local memory.
-    pub(crate) offsets: &'a Row,
-    pub(crate) pattern: Pattern,
-    /// The lanes whose atomic changed the value.
-    pub(crate) changed: Mask,
-}
-
-/// What an address points into.
-#[derive(Clone, Copy)]
-pub(crate) enum Home<'a> {
-    /// A buffer, with its region.
-    Global(u32, &'a Buffer),
-    Shared(&'a Variable),
-    Local(&'a Variable),
-    /// Constant memory or the kernel's arguments.
-    ReadOnly(&'a Buffer),
-}
-
-impl<'a> Home<'a> {
-    pub(crate) fn name(self) -> &'a Name {
-        match self {
-            Self::Global(_, buffer) | Self::ReadOnly(buffer) => &buffer.name,
-            Self::Shared(variable) | Self::Local(variable) => &variable.name,
-        }
-    }
-
-    /// The offset of its first byte.
-    pub(crate) fn start(self) -> u32 {
-        match self {
-            Self::Global(..) | Self::ReadOnly(_) => 0,
-            Self::Shared(variable) | Self::Local(variable) => variable.offset,
-        }
-    }
-}
-
-/// How the lanes' addresses lie. The first two are common, and much quicker to deal with.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pattern {
-    /// All are the same.
-    Uniform,
-    /// The lanes are consecutive, and each one's bytes follow those of the one before.
-    Consecutive,
-    Scattered,
-}
-
-impl Access<'_> {
-    /// The element that a lane reached, such as `tile[3][16]`.
-    pub(crate) fn element(&self, lane: usize) -> String {
-        let offset = self.offsets[lane] - self.home.start();
-        self.home.name().element(offset.into(), self.op.size)
-    }
-
-    /// All the bytes reached, if they have no gaps.
-    pub(crate) fn span(&self, mask: Mask) -> Option<Range<u32>> {
-        let first = self.offsets[mask.trailing_zeros() as usize % LANES];
-        match self.pattern {
-            Pattern::Uniform => Some(first..first + self.op.size),
-            Pattern::Consecutive => Some(first..first + self.op.size * mask.count_ones()),
-            Pattern::Scattered => None,
-        }
-    }
-
-    /// The bytes that one lane reached.
-    pub(crate) fn bytes(&self, lane: usize) -> Range<u32> {
-        self.offsets[lane]..self.offsets[lane] + self.op.size
-    }
-
-    /// Visits all the bytes reached, in as few ranges as are easy to find.
-    #[inline]
-    pub(crate) fn each_range(&self, mask: Mask, mut visit: impl FnMut(Range<u32>)) {
-        match self.span(mask) {
-            Some(span) => visit(span),
-            None => lanes(mask).for_each(|lane| visit(self.bytes(lane))),
-        }
-    }
-}
-
 /// Lanes of one warp that have done a collective together, perhaps from different lines.
 pub(crate) struct Meeting<'a> {
     pub(crate) warp: WarpId,
@@ -219,8 +152,8 @@ macro_rules! forward_events {
             enter(segment: SegmentId, mask: Mask)
             leave(warp: WarpId, segment: SegmentId)
             before_op(lanes: Lanes, op: &Op)
-            access(lanes: Lanes, access: &Access)
-            branch(lanes: Lanes, segment: SegmentId, split: bool)
+            access(lanes: &Lanes, access: &Access)
+            branch(lanes: &Lanes, segment: SegmentId, split: bool)
             fence(lanes: Lanes, scope: Scope)
             meet(meeting: &Meeting)
             converge(lanes: Lanes)
@@ -232,7 +165,7 @@ macro_rules! forward_events {
         );
     };
     ($each:ident: $($event:ident($($name:ident: $type:ty),*))*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $event(&mut self, state: &mut Self::Block, $($name: $type),*) {
             $each!(self, state, $event($($name),*));
         }
@@ -260,14 +193,34 @@ impl<O: Observer> Observer for Option<O> {
 
     forward_events!(if_present);
 
+    #[inline(always)]
     fn follows_values(&self, state: &O::Block) -> bool {
         self.as_ref()
             .is_some_and(|observer| observer.follows_values(state))
     }
 
+    #[inline(always)]
     fn follows_private_memory(&self, state: &O::Block) -> bool {
         self.as_ref()
             .is_some_and(|observer| observer.follows_private_memory(state))
+    }
+
+    fn needs_only_one(&self, op: &MemoryOp, home: Home) -> bool {
+        self.as_ref()
+            .is_none_or(|observer| observer.needs_only_one(op, home))
+    }
+
+    #[inline(always)]
+    fn trusted_bytes(&self, state: &O::Block) -> u32 {
+        self.as_ref()
+            .map_or(u32::MAX, |observer| observer.trusted_bytes(state))
+    }
+
+    #[inline(always)]
+    fn repeat_shared(&mut self, site: Site, spread: &Spread) {
+        if let Some(observer) = self {
+            observer.repeat_shared(site, spread);
+        }
     }
 
     fn minds_barriers(&self) -> bool {
@@ -285,12 +238,30 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
 
     forward_events!(to_both);
 
+    #[inline(always)]
     fn follows_values(&self, state: &Self::Block) -> bool {
         self.0.follows_values(&state.0) || self.1.follows_values(&state.1)
     }
 
+    #[inline(always)]
     fn follows_private_memory(&self, state: &Self::Block) -> bool {
         self.0.follows_private_memory(&state.0) || self.1.follows_private_memory(&state.1)
+    }
+
+    fn needs_only_one(&self, op: &MemoryOp, home: Home) -> bool {
+        self.0.needs_only_one(op, home) && self.1.needs_only_one(op, home)
+    }
+
+    #[inline(always)]
+    fn trusted_bytes(&self, state: &Self::Block) -> u32 {
+        let first = self.0.trusted_bytes(&state.0);
+        first.min(self.1.trusted_bytes(&state.1))
+    }
+
+    #[inline(always)]
+    fn repeat_shared(&mut self, site: Site, spread: &Spread) {
+        self.0.repeat_shared(site, spread);
+        self.1.repeat_shared(site, spread);
     }
 
     fn minds_barriers(&self) -> bool {

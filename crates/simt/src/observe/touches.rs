@@ -6,8 +6,10 @@ use std::ops::Range;
 
 use ptx::Scope;
 
+use super::bits::Bits;
 use super::{Access, Home, Lanes, Observer};
-use crate::memory::PerBuffer;
+use crate::kernel::MemoryOp;
+use crate::memory::{Buffer, PerBuffer};
 
 /// What one launch did to one buffer. The ranges are of bytes within it, rising and apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,7 +22,7 @@ pub struct Touched {
     pub written: Vec<Range<u32>>,
     /// What it used atomics on.
     pub updated: Vec<Range<u32>>,
-    /// Whether any of that changed a value.
+    /// Whether any of that may have changed a value.
     pub is_changed: bool,
     /// Whether it used the buffer as a flag: through `volatile`, an ordered load or store, or an
     /// atomic whose scope takes in the host.
@@ -44,17 +46,27 @@ struct Marks {
 impl Observer for Touches {
     type Block = ();
 
+    fn needs_only_one(&self, _: &MemoryOp, home: Home) -> bool {
+        !matches!(home, Home::Global(..))
+    }
+
     fn follows_private_memory(&self, (): &()) -> bool {
         false
     }
 
-    fn access(&mut self, (): &mut (), lanes: Lanes, access: &Access) {
-        let Home::Global(region, buffer) = access.home else {
-            return;
-        };
+    #[inline(always)]
+    fn access(&mut self, (): &mut (), _: &Lanes, access: &Access) {
+        if let Home::Global(region, buffer) = access.home {
+            self.note(region, buffer, access);
+        }
+    }
+}
+
+impl Touches {
+    fn note(&mut self, region: u32, buffer: &Buffer, access: &Access) {
         let (op, marks) = (access.op, self.0.entry(region, Marks::default));
         marks.buffer = buffer.address;
-        marks.is_changed |= access.changed != 0;
+        marks.is_changed |= access.changed != 0 || op.is_blind();
         marks.is_signalled |=
             op.is_strong() && (op.atomic().is_none() || op.scope == Scope::System);
         let bits = match (op.atomic(), op.writes()) {
@@ -62,7 +74,7 @@ impl Observer for Touches {
             (None, true) => &mut marks.written,
             (None, false) => &mut marks.read,
         };
-        access.each_range(lanes.mask, |bytes| bits.set(bytes, buffer.size));
+        bits.set_reached(access, 0, buffer.size);
     }
 }
 
@@ -83,79 +95,9 @@ pub(crate) fn gather(cores: &[Touches]) -> Vec<Touched> {
     by_buffer.into_iter().map(join).collect()
 }
 
-/// A bit for each byte of a buffer.
-#[derive(Default)]
-struct Bits {
-    /// Empty until a bit is set.
-    words: Vec<u64>,
-    /// The words outside this are zero, and their pages have never been touched.
-    used: Range<usize>,
-}
-
-impl Bits {
-    fn set(&mut self, bytes: Range<u32>, size: u32) {
-        let (first, end) = (bytes.start as usize / 64, bytes.end.div_ceil(64) as usize);
-        if self.words.is_empty() {
-            (self.words, self.used) = (vec![0; size.div_ceil(64) as usize], first..end);
-        }
-        self.used = self.used.start.min(first)..self.used.end.max(end);
-        set_bits(&mut self.words, bytes);
-    }
-}
-
-/// Sets a range of bits, counting from the lowest of the first word.
-pub(super) fn set_bits(words: &mut [u64], Range { mut start, end }: Range<u32>) {
-    while start < end {
-        let count = (end - start).min(64 - start % 64);
-        words[start as usize / 64] |= u64::MAX >> (64 - count) << (start % 64);
-        start += count;
-    }
-}
-
 /// The runs of bits that are set in any of `all`.
 fn runs<'a>(all: impl Iterator<Item = &'a Bits>) -> Vec<Range<u32>> {
-    let all: Vec<&Bits> = all.filter(|bits| !bits.words.is_empty()).collect();
-    let first = all.iter().map(|bits| bits.used.start).min().unwrap_or(0);
-    let end = all.iter().map(|bits| bits.used.end).max().unwrap_or(0);
-    let mut runs: Vec<Range<u32>> = Vec::new();
-    for index in first..end {
-        let mut word = all.iter().fold(0, |word, bits| word | bits.words[index]);
-        while word != 0 {
-            let skipped = word.trailing_zeros();
-            let length = (word >> skipped).trailing_ones();
-            let start = 64 * index as u32 + skipped;
-            match runs.last_mut() {
-                Some(last) if last.end == start => last.end += length,
-                _ => runs.push(start..start + length),
-            }
-            word &= u64::MAX.unbounded_shl(skipped + length);
-        }
-    }
-    runs
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::with_cases(128) })]
-
-        #[test]
-        fn the_runs_are_the_bytes_that_any_core_touched(
-            accesses in prop::collection::vec((0..2_usize, 0..500_u32, 1..140_u32), 0..12),
-        ) {
-            let (mut cores, mut model) = ([Bits::default(), Bits::default()], [false; 640]);
-            for (core, start, length) in accesses {
-                cores[core].set(start..start + length, 640);
-                model[start as usize..][..length as usize].fill(true);
-            }
-            let runs = runs(cores.iter());
-            prop_assert!(runs.windows(2).all(|pair| pair[0].end < pair[1].start));
-            prop_assert!(runs.into_iter().flatten().eq((0..640).filter(|&at| model[at as usize])));
-        }
-    }
+    let mut joined = Bits::default();
+    all.for_each(|bits| joined.add(bits));
+    joined.runs()
 }

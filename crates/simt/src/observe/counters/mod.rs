@@ -1,15 +1,19 @@
 //! Counts what warps do. The counts are kept by segment and by access, and become lines at the end.
 
+mod lines;
+mod loops;
 mod profile;
 pub(crate) mod traffic;
 
 use std::collections::BTreeMap;
 
-pub use profile::{Counters, LaunchProfile, LineCounters};
+pub use lines::{LaunchProfile, LineCounters};
+pub use profile::Counters;
 
-use super::{Access, Home, Lanes, Observer, Pattern};
+use self::loops::Loop;
+use super::{Access, Home, Lanes, Observer, Spread};
 use crate::exec::Launch;
-use crate::kernel::{End, Kernel, Line, Purpose, SegmentId, Unit};
+use crate::kernel::{End, Kernel, MemoryOp, Place, Purpose, SegmentId, Site, Unit};
 use crate::registers::Mask;
 
 /// One core's counts.
@@ -35,20 +39,21 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn add_to(&self, lines: &mut BTreeMap<&'a Line, Counters>) {
-        let mut add =
-            |place, counters| *lines.entry(&self.kernel.place(place).line).or_default() += counters;
-        let ran = self
-            .kernel
-            .segments
-            .iter()
-            .zip(&self.segments)
-            .filter(|(_, tally)| tally.runs > 0);
-        for (segment, tally) in ran {
+    fn add_to(&self, lines: &mut BTreeMap<(&'a Place, Loop), Counters>) {
+        let kernel = self.kernel;
+        let segment_loops = loops::of_segments(kernel);
+        let access_loops = loops::of_accesses(kernel, &segment_loops);
+        let mut add = |place, around, counters| {
+            *lines.entry((kernel.place(place), around)).or_default() += counters
+        };
+        let segments = kernel.segments.iter().zip(segment_loops);
+        let ran = segments.zip(&self.segments).filter(|(_, it)| it.runs > 0);
+        for ((segment, around), tally) in ran {
             let runs_if = |condition| if condition { tally.runs } else { 0 };
             for &(place, unit) in &segment.instructions {
                 add(
                     place,
+                    around,
                     Counters {
                         warp_instructions: tally.runs,
                         thread_instructions: tally.lanes,
@@ -61,6 +66,7 @@ impl<'a> Tally<'a> {
             }
             add(
                 segment.place,
+                around,
                 Counters {
                     branches: runs_if(matches!(segment.end, End::Branch(_) | End::Switch(_))),
                     divergent_branches: tally.splits,
@@ -69,8 +75,9 @@ impl<'a> Tally<'a> {
                 },
             );
         }
-        for (access, &counters) in self.kernel.accesses.iter().zip(&self.accesses) {
-            add(access.place, counters);
+        let accesses = kernel.accesses.iter().zip(access_loops);
+        for ((access, around), &counters) in accesses.zip(&self.accesses) {
+            add(access.place, around, counters);
         }
     }
 }
@@ -85,11 +92,15 @@ pub(crate) fn profile(launch: &Launch, tallies: &[Tally]) -> LaunchProfile {
         total: lines.values().copied().sum(),
         lines: lines
             .into_iter()
-            .map(|(line, counters)| LineCounters {
-                file: line.file.to_string(),
-                line: line.number,
-                counters,
-            })
+            .map(
+                |((Place { line, caller, .. }, in_loop), counters)| LineCounters {
+                    file: line.file.to_string(),
+                    line: line.number,
+                    caller: caller.as_ref().map(|it| (it.file.to_string(), it.number)),
+                    in_loop,
+                    counters,
+                },
+            )
             .collect(),
     }
 }
@@ -104,11 +115,24 @@ impl Observer for Tally<'_> {
         tally.lanes += u64::from(mask.count_ones());
     }
 
-    fn branch(&mut self, (): &mut (), _: Lanes, segment: SegmentId, split: bool) {
+    #[inline]
+    fn branch(&mut self, (): &mut (), _: &Lanes, segment: SegmentId, split: bool) {
         self.segments[segment as usize].splits += u64::from(split);
     }
 
-    fn access(&mut self, (): &mut (), lanes: Lanes, access: &Access) {
+    fn needs_only_one(&self, _: &MemoryOp, home: Home) -> bool {
+        matches!(home, Home::Shared(_))
+    }
+
+    #[inline(always)]
+    fn repeat_shared(&mut self, site: Site, spread: &Spread) {
+        let counters = &mut self.accesses[site as usize];
+        counters.shared_requests += 1;
+        counters.bank_conflicts += u64::from(spread.conflicts.get().unwrap_or(0));
+    }
+
+    #[inline]
+    fn access(&mut self, (): &mut (), lanes: &Lanes, access: &Access) {
         let counters = &mut self.accesses[access.site as usize];
         let atomics = access
             .op
@@ -119,7 +143,7 @@ impl Observer for Tally<'_> {
         match access.home {
             Home::Global(..) if atomics > 0 => counters.global_atomics += atomics,
             Home::Global(..) => {
-                let (sectors, bytes) = traffic::sectors_and_bytes(access, lanes.mask);
+                let (sectors, bytes) = traffic::sectors_and_bytes(access);
                 let (requests, moved) = match access.op.writes() {
                     true => (
                         &mut counters.global_store_requests,
@@ -136,11 +160,7 @@ impl Observer for Tally<'_> {
             }
             Home::Shared(_) => {
                 counters.shared_requests += 1;
-                if access.pattern == Pattern::Scattered {
-                    let conflicts =
-                        traffic::bank_conflicts(access.offsets, lanes.mask, access.op.size);
-                    counters.bank_conflicts += u64::from(conflicts);
-                }
+                counters.bank_conflicts += u64::from(traffic::conflicts(access));
             }
             Home::Local(_) => counters.local_requests += 1,
             Home::ReadOnly(_) => {}

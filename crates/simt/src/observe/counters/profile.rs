@@ -5,28 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::traffic::SECTOR_BYTES;
 use crate::registers::LANES;
 
-/// The counters of one launch.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LaunchProfile {
-    /// The kernel's name in the source.
-    pub kernel: String,
-    /// The sum over all lines.
-    pub total: Counters,
-    /// Each line that ran, by file and then by number.
-    pub lines: Vec<LineCounters>,
-}
-
-/// The counters of one source line.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LineCounters {
-    /// The source file.
-    pub file: String,
-    /// The line, from 1, or 0 for code with no line information.
-    pub line: u32,
-    /// What ran on it.
-    pub counters: Counters,
-}
-
 /// Declares [`Counters`] and its addition from one list of fields.
 macro_rules! counters {
     ($($(#[$doc:meta])* $field:ident,)*) => {

@@ -1,6 +1,7 @@
 //! What one request costs: its sectors in global memory, and its bank conflicts in shared memory.
 
-use crate::observe::Access;
+use crate::observe::access::Sectors;
+use crate::observe::{Access, Pattern};
 use crate::registers::{LANES, Mask, Row, lanes};
 
 /// Global memory moves in pieces of this size.
@@ -9,15 +10,23 @@ pub(super) const SECTOR_BYTES: u32 = 32;
 const BANKS: usize = 32;
 
 /// The sectors that a request touches, and its distinct bytes.
-pub(super) fn sectors_and_bytes(access: &Access, mask: Mask) -> (u32, u32) {
-    if let Some(span) = access.span(mask) {
+pub(super) fn sectors_and_bytes(access: &Access) -> (u32, u32) {
+    if let Some(span) = access.span() {
         return (
             span.end.div_ceil(SECTOR_BYTES) - span.start / SECTOR_BYTES,
             span.end - span.start,
         );
     }
+    let (known, phase) = (&access.spread.sectors, access.lowest % SECTOR_BYTES);
+    let sectors = known.get().filter(|sectors| sectors.phase == phase);
+    let sectors = sectors.unwrap_or_else(|| scattered_sectors(access, phase));
+    known.set(Some(sectors));
+    (sectors.count, sectors.bytes)
+}
+
+fn scattered_sectors(access: &Access, phase: u32) -> Sectors {
     let mut offsets = [0; LANES];
-    let count = lanes(mask)
+    let count = lanes(access.spread.mask)
         .zip(&mut offsets)
         .map(|(lane, slot)| *slot = access.offsets[lane])
         .count();
@@ -30,7 +39,24 @@ pub(super) fn sectors_and_bytes(access: &Access, mask: Mask) -> (u32, u32) {
             .filter(|pair| pair[0] / unit != pair[1] / unit)
             .count() as u32
     };
-    (distinct(SECTOR_BYTES), distinct(1) * access.op.size)
+    Sectors {
+        phase,
+        count: distinct(SECTOR_BYTES),
+        bytes: distinct(1) * access.op.size,
+    }
+}
+
+/// The [`bank_conflicts`] of a request. Moving it by whole words only turns the banks round.
+#[inline]
+pub(crate) fn conflicts(access: &Access) -> u32 {
+    let (spread, size) = (access.spread, access.op.size);
+    if spread.pattern != Pattern::Scattered {
+        return 0;
+    }
+    let known = spread.conflicts.get().filter(|_| size >= 4);
+    let count = known.unwrap_or_else(|| bank_conflicts(access.offsets, spread.mask, size));
+    spread.conflicts.set(Some(count));
+    count
 }
 
 /// The passes that a request takes beyond the fewest that its size allows.

@@ -13,7 +13,7 @@ use super::{Access, Home, Lanes, Meeting, Observer};
 use crate::Finding;
 use crate::exec::Launch;
 use crate::finding::{Findings, Likeness};
-use crate::kernel::{PlaceId, Purpose, SegmentId, Site};
+use crate::kernel::{MemoryOp, PlaceId, Purpose, SegmentId, Site};
 use crate::registers::lanes;
 
 pub(crate) struct CopyChecker<'a> {
@@ -118,7 +118,9 @@ impl<'a> CopyChecker<'a> {
             } else {
                 "the copy, which has not been awaited"
             };
-            Finding::new(Kind::Race, message, launch.kernel.place(op.place), label).with(launch.kernel.place(copy), why.to_owned())
+            Finding::new(Kind::Race, message, launch.kernel.place(op.place), label)
+                .by(at.warp.thread(lane))
+                .with(launch.kernel.place(copy), why.to_owned())
         });
     }
 }
@@ -134,11 +136,15 @@ impl Observer for CopyChecker<'_> {
         };
     }
 
+    fn needs_only_one(&self, _: &MemoryOp, home: Home) -> bool {
+        !matches!(home, Home::Shared(_))
+    }
+
     fn follows_private_memory(&self, _: &BlockCopies) -> bool {
         false
     }
 
-    fn access(&mut self, block: &mut BlockCopies, at: Lanes, access: &Access) {
+    fn access(&mut self, block: &mut BlockCopies, &at: &Lanes, access: &Access) {
         let (warp, mut last_seen) = (at.warp.index, None);
         for lane in lanes(at.mask).filter(|_| matches!(access.home, Home::Shared(_))) {
             match access.op.purpose {

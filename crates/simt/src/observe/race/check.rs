@@ -75,7 +75,7 @@ impl Check<'_> {
 
     /// The usual case: the lanes, and their cells, if each has one word and they follow one another.
     fn row(&self, shadow: &Shadow) -> Option<(Range<usize>, Range<usize>)> {
-        let is_row = self.access.pattern == Pattern::Consecutive
+        let is_row = self.access.spread.pattern == Pattern::Consecutive
             && self.access.op.part_size == 4
             && self.access.op.size == 4;
         let lanes = self.at.mask.trailing_zeros() as usize..self.at.mask.ilog2() as usize + 1;
@@ -166,7 +166,7 @@ impl Check<'_> {
     fn load_each<const HAS_ROOM: bool>(&mut self, shadow: &mut Shadow) {
         let (horizon, shift, mut mask) = (self.horizon, shadow.shift(), self.at.mask);
         // Lanes that read one address meet the same stamps, and two of them can stand for the rest.
-        if self.access.pattern == Pattern::Uniform && !HAS_ROOM {
+        if self.access.spread.pattern == Pattern::Uniform && !HAS_ROOM {
             mask = outermost(mask);
         }
         let (writes, updates, reads) = (
@@ -215,10 +215,11 @@ impl Check<'_> {
         let part_shift = op.part_size.ilog2();
         // Where lanes write one value to one word, two of them can stand for the rest.
         let mask = self.at.mask;
-        let is_unanimous = self.access.pattern == Pattern::Uniform && op.size == 1 << shift && {
-            let values = &rows[op.values[0] as usize];
-            lanes(mask).all(|lane| values[lane] == values[mask.ilog2() as usize])
-        };
+        let is_unanimous =
+            self.access.spread.pattern == Pattern::Uniform && op.size == 1 << shift && {
+                let values = &rows[op.values[0] as usize];
+                lanes(mask).all(|lane| values[lane] == values[mask.ilog2() as usize])
+            };
         let writers = if is_unanimous { outermost(mask) } else { mask };
         self.each_cell(writers, shift, |check, mut stamp, cell, within| {
             let part = rows[op.values[(within >> part_shift) as usize] as usize][stamp.lane()];

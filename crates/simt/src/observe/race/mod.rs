@@ -8,10 +8,9 @@ mod inquiry;
 mod judge;
 mod locks;
 mod releases;
+mod screen;
 mod shadow;
 mod verdict;
-
-use std::collections::BTreeSet;
 
 use check::{Agreements, Check, Crowds};
 use clock::{BlockClock, Horizon};
@@ -20,18 +19,22 @@ use inquiry::StoredValues;
 pub(crate) use inquiry::{Doubts, Inquiry};
 use judge::Judge;
 use ptx::Scope;
+use screen::Screen;
 use shadow::{Shadow, Stamp};
 
-use super::{Access, Home, Lanes, Meeting, Observer};
+use super::{Access, Home, Lanes, Lesson, Lessons, Meeting, Observer};
 use crate::exec::Launch;
 use crate::finding::Findings;
-use crate::kernel::{AccessKind, CollectiveKind, PlaceId, SegmentId};
-use crate::memory::PerBuffer;
-use crate::registers::lanes;
+use crate::kernel::{AccessKind, CollectiveKind, MemoryOp, PlaceId, SegmentId};
+use crate::memory::{PerBuffer, address};
+use crate::registers::{LANES, lanes};
 
 /// In a kernel with fences, how many of the first blocks may add to [`Crowds`], and how much each.
 const CROWDED_BLOCKS: usize = 16;
 const CROWD_ROOM: u32 = 1024;
+
+/// A smaller grid would lose more by an attempt that fails than it gains by a [`Screen`].
+const FEWEST_SCREENED_BLOCKS: u64 = 16;
 
 /// Watches one core's blocks.
 ///
@@ -40,10 +43,9 @@ const CROWD_ROOM: u32 = 1024;
 pub(crate) struct RaceChecker<'a> {
     launch: &'a Launch<'a>,
     buffers: PerBuffer<Watched>,
-    /// The regions of the buffers that are known to be both read and written.
-    expected: &'a BTreeSet<u32>,
-    /// The regions of those that turned out to be.
-    pub(crate) surprises: BTreeSet<u32>,
+    lessons: &'a Lessons,
+    /// What it should have known from the start.
+    pub(crate) surprises: Lessons,
     handoffs: Handoffs,
     agreements: Agreements,
     crowds: Crowds,
@@ -53,24 +55,24 @@ pub(crate) struct RaceChecker<'a> {
     pub(crate) findings: Findings<PlaceId>,
 }
 
+/// What is kept of the accesses to one memory.
+#[derive(Default)]
 enum Watched {
+    #[default]
     Untouched,
     OnlyRead,
+    Screened(Screen),
     Shadowed(Shadow),
 }
 
 #[derive(Default)]
 pub(crate) struct BlockRaces {
     clock: BlockClock,
-    shared: Shadow,
+    shared: Watched,
 }
 
 impl<'a> RaceChecker<'a> {
-    pub(crate) fn new(
-        launch: &'a Launch<'a>,
-        expected: &'a BTreeSet<u32>,
-        inquiry: &'a Inquiry,
-    ) -> Self {
+    pub(crate) fn new(launch: &'a Launch<'a>, lessons: &'a Lessons, inquiry: &'a Inquiry) -> Self {
         let mut crowds = Crowds::default();
         if launch.kernel.signals {
             crowds.room = vec![CROWD_ROOM; CROWDED_BLOCKS];
@@ -78,8 +80,8 @@ impl<'a> RaceChecker<'a> {
         Self {
             launch,
             buffers: PerBuffer::default(),
-            expected,
-            surprises: BTreeSet::new(),
+            lessons,
+            surprises: Lessons::new(),
             handoffs: Handoffs::new(launch.kernel),
             agreements: Agreements::new(),
             crowds,
@@ -89,70 +91,17 @@ impl<'a> RaceChecker<'a> {
             findings: Findings::default(),
         }
     }
-}
 
-impl Watched {
-    /// The shadow, if the access needs one. `surprise` is called if earlier reads are missing from it.
-    fn shadow(&mut self, writes: bool, surprise: impl FnOnce()) -> Option<&mut Shadow> {
-        match (&*self, writes) {
-            (Self::Shadowed(_), _) => {}
-            (_, false) => *self = Self::OnlyRead,
-            (Self::OnlyRead, true) => surprise(),
-            (Self::Untouched, true) => *self = Self::Shadowed(Shadow::default()),
-        }
-        match self {
-            Self::Shadowed(shadow) => Some(shadow),
-            Self::Untouched | Self::OnlyRead => None,
-        }
-    }
-}
-
-impl Observer for RaceChecker<'_> {
-    type Block = BlockRaces;
-
-    fn begin_block(&mut self, block: &mut BlockRaces, _: u32) {
-        if block.clock.now > u32::MAX / 2 {
-            *block = BlockRaces::default();
-        }
-        block.clock.restart(self.launch.warps());
-    }
-
-    fn follows_private_memory(&self, _: &BlockRaces) -> bool {
-        false
-    }
-
-    fn access(&mut self, block: &mut BlockRaces, at: Lanes, access: &Access) {
-        let (memory, owner, bytes) = match access.home {
-            Home::Global(region, buffer) => (region.into(), at.warp.block + 1, buffer.size),
-            Home::Shared(_) => (
-                u64::from(at.warp.block + 1) << 32,
-                0,
-                self.launch.shared_bytes(),
-            ),
-            Home::Local(_) | Home::ReadOnly(_) => return,
-        };
-        if let Some(doubts) = self.inquiry.doubts() {
-            return self.stored.note(doubts, at, access);
-        }
-        if access.op.is_strong() && !matches!(access.op.kind, AccessKind::Store) {
-            self.handoffs.read(&mut block.clock, at, access, memory);
-        }
-        let shadow = match access.home {
-            Home::Global(region, _) => {
-                let new = || {
-                    if self.expected.contains(&region) {
-                        Watched::Shadowed(Shadow::default())
-                    } else {
-                        Watched::Untouched
-                    }
-                };
-                self.buffers
-                    .entry(region, new)
-                    .shadow(access.op.writes(), || self.surprises.extend([region]))
+    /// Checks an access in full.
+    fn check(&mut self, block: &mut BlockRaces, at: Lanes, access: &Access, memory: u64) {
+        let (watched, owner, bytes) = match access.home {
+            Home::Global(region, buffer) => {
+                let watched = self.buffers.entry(region, Watched::default);
+                (watched, at.warp.block + 1, buffer.size)
             }
-            _ => Some(&mut block.shared),
+            _ => (&mut block.shared, 0, self.launch.shared_bytes()),
         };
-        let (Some(shadow), clock) = (shadow, &block.clock) else {
+        let (Watched::Shadowed(shadow), clock) = (watched, &block.clock) else {
             return;
         };
         let mut check = Check {
@@ -180,8 +129,149 @@ impl Observer for RaceChecker<'_> {
             shift: shadow.shift(),
         };
         check.run(shadow, bytes);
-        if access.op.is_strong() && access.op.writes() {
+    }
+
+    /// Records an access as cheaply as its memory allows, and tells whether it needs [`Self::check`].
+    #[inline(always)]
+    fn screen(&mut self, block: &mut BlockRaces, at: &Lanes, access: &Access) -> bool {
+        let (launch, lessons) = (self.launch, self.lessons);
+        let mut thread = (at.warp.index * LANES) as u32;
+        let (watched, region) = match access.home {
+            Home::Global(region, buffer) => {
+                let watched = self.buffers.entry(region, Watched::default);
+                match (&watched, access.op.writes()) {
+                    (Watched::Untouched, false) if !lessons.contains(&Lesson::InPlace(region)) => {
+                        *watched = Watched::OnlyRead
+                    }
+                    (Watched::Untouched, _) => {
+                        *watched = Watched::new(launch, lessons, region, buffer.size)
+                    }
+                    (Watched::OnlyRead, true) => _ = self.surprises.insert(Lesson::InPlace(region)),
+                    _ => {}
+                }
+                let before = at.warp.block.wrapping_mul((launch.warps() * LANES) as u32);
+                thread = thread.wrapping_add(before);
+                (watched, region)
+            }
+            _ => (&mut block.shared, address::SHARED),
+        };
+        if let Watched::Screened(screen) = watched
+            && !screen.passes(launch.kernel.cpu, thread, access)
+        {
+            self.surprises.insert(match screen.is_only_read() {
+                true => Lesson::InPlace(region),
+                false => Lesson::Contested(region),
+            });
+        }
+        matches!(watched, Watched::Shadowed(_))
+    }
+
+    /// Watches an access that may take part in a handoff, or that an inquiry is about.
+    fn watch_closely(&mut self, block: &mut BlockRaces, at: Lanes, access: &Access) {
+        if let Some(doubts) = self.inquiry.doubts() {
+            return self.stored.note(doubts, at, access);
+        }
+        let memory = memory_of(at, access);
+        if !matches!(access.op.kind, AccessKind::Store) {
+            self.handoffs.read(&mut block.clock, at, access, memory);
+        }
+        if self.screen(block, &at, access) {
+            self.check(block, at, access, memory);
+        }
+        if access.op.writes() {
             self.handoffs.write(&mut block.clock, at, access, memory);
+        }
+    }
+}
+
+/// A number that tells a buffer, or a block's shared memory, from all others.
+fn memory_of(at: Lanes, access: &Access) -> u64 {
+    match access.home {
+        Home::Global(region, _) => region.into(),
+        _ => u64::from(at.warp.block + 1) << 32,
+    }
+}
+
+impl Watched {
+    /// Starts to record the accesses to a memory of so many bytes.
+    #[cold]
+    fn new(launch: &Launch, lessons: &Lessons, region: u32, bytes: u32) -> Self {
+        let blocks = launch.shape.blocks();
+        let may_screen = blocks >= FEWEST_SCREENED_BLOCKS
+            && blocks * ((launch.warps() * LANES) as u64) < screen::NUMBERS.into()
+            && !lessons.contains(&Lesson::Contested(region));
+        if may_screen {
+            Self::Screened(Screen::new(
+                bytes,
+                lessons.contains(&Lesson::InPlace(region)),
+            ))
+        } else {
+            Self::Shadowed(Shadow::default())
+        }
+    }
+
+    fn pass_barrier(&mut self, launch: &Launch) {
+        if let Self::Screened(screen) = self {
+            screen.begin_period((launch.warps() * LANES) as u32);
+        }
+    }
+}
+
+impl Observer for RaceChecker<'_> {
+    type Block = BlockRaces;
+
+    fn begin_block(&mut self, block: &mut BlockRaces, _: u32) {
+        let launch = self.launch;
+        if block.clock.now == 0 || block.clock.now > u32::MAX / 2 {
+            *block = BlockRaces {
+                clock: BlockClock::default(),
+                shared: Watched::new(launch, self.lessons, address::SHARED, launch.shared_bytes()),
+            };
+        }
+        block.clock.restart(launch.warps());
+        block.shared.pass_barrier(launch);
+    }
+
+    fn needs_only_one(&self, op: &MemoryOp, home: Home) -> bool {
+        match home {
+            Home::Global(region, _) => {
+                !op.writes()
+                    && self.inquiry.doubts().is_none()
+                    && !self.lessons.contains(&Lesson::InPlace(region))
+                    && matches!(self.buffers.get(region), None | Some(Watched::OnlyRead))
+            }
+            Home::Shared(_) => {
+                !op.writes()
+                    && self.inquiry.doubts().is_none()
+                    && !self.lessons.contains(&Lesson::InPlace(address::SHARED))
+            }
+            Home::Local(_) | Home::ReadOnly(_) => true,
+        }
+    }
+
+    #[inline(always)]
+    fn trusted_bytes(&self, block: &BlockRaces) -> u32 {
+        match &block.shared {
+            Watched::Screened(screen) if screen.is_only_read() => u32::MAX,
+            _ => 0,
+        }
+    }
+
+    fn follows_private_memory(&self, _: &BlockRaces) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn access(&mut self, block: &mut BlockRaces, at: &Lanes, access: &Access) {
+        match access.home {
+            Home::Local(_) | Home::ReadOnly(_) => {}
+            _ if access.op.is_strong() || self.inquiry.doubts().is_some() => {
+                self.watch_closely(block, *at, access)
+            }
+            _ if self.screen(block, at, access) => {
+                self.check(block, *at, access, memory_of(*at, access))
+            }
+            _ => {}
         }
     }
 
@@ -209,6 +299,7 @@ impl Observer for RaceChecker<'_> {
     }
 
     fn barrier(&mut self, block: &mut BlockRaces, _: Option<SegmentId>) {
+        block.shared.pass_barrier(self.launch);
         let clock = &mut block.clock;
         clock.barrier = clock.tick();
         if std::mem::take(&mut clock.has_news) {

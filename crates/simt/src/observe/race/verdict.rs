@@ -54,7 +54,9 @@ impl Race<'_> {
         .with(
             launch.kernel.place(first.place),
             format!("{}, {missing}", label(first, earlier)),
-        );
+        )
+        .by(later.thread(self.block))
+        .by(earlier.thread(self.block));
         Finding {
             help: self.help().map(str::to_owned),
             ..finding

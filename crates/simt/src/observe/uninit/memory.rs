@@ -8,14 +8,26 @@ use super::origins::{Source, Use};
 use super::taint::{Taint, Taints};
 use super::{BlockJunk, JunkTracker};
 use crate::kernel::{AccessKind, Value};
-use crate::memory::words::{self, MAX_ORIGIN, Origin, PADDING, State, StateCell};
+use crate::memory::states::{MAX_ORIGIN, PADDING, State, StateCell, States};
 use crate::observe::race::Doubts;
 use crate::observe::{Access, Home, Lanes, Observer};
-use crate::registers::{LANES, Mask, lanes};
+use crate::registers::{LANES, lanes};
 
 impl JunkTracker<'_> {
-    #[inline]
-    pub(super) fn follow_access(&mut self, block: &mut BlockJunk, at: Lanes, access: &Access) {
+    #[inline(always)]
+    pub(super) fn follow_access(&mut self, block: &mut BlockJunk, at: &Lanes, access: &Access) {
+        let defined = match access.home {
+            Home::Global(_, buffer) => buffer.states.defined_bytes(),
+            Home::Shared(_) => block.shared.defined_bytes(),
+            Home::Local(_) | Home::ReadOnly(_) => 0,
+        };
+        let is_near_junk = access.extent().end > defined || self.follows_values(block);
+        if is_near_junk || self.trial.is_some() {
+            self.follow_closely(block, *at, access);
+        }
+    }
+
+    fn follow_closely(&mut self, block: &mut BlockJunk, at: Lanes, access: &Access) {
         let cells = match (access.home, self.trial) {
             (Home::Local(_), _) if self.follows_private_memory(block) => {
                 return self.follow_local(block, at, access);
@@ -25,7 +37,7 @@ impl JunkTracker<'_> {
             (Home::Global(_, buffer), None) => &buffer.states,
             (Home::Shared(_), None) => &block.shared,
         };
-        if !transfer_clean(cells, is_clean(&block.warps, at, access), at.mask, access) {
+        if !transfer_clean(cells, is_clean(&block.warps, at, access), access) {
             self.transfer(&mut block.warps, cells, |_| 0, at, access);
         }
     }
@@ -33,7 +45,7 @@ impl JunkTracker<'_> {
     fn follow_local(&mut self, block: &mut BlockJunk, at: Lanes, access: &Access) {
         let bytes = self.launch.kernel.local_bytes;
         if block.local.is_empty() {
-            block.local = words::zeroed(u64::from(bytes) * (self.launch.warps() * LANES) as u64);
+            block.local = States::new(u64::from(bytes) * (self.launch.warps() * LANES) as u64);
         }
         let is_outermost = lanes(at.mask).all(|lane| access.offsets[lane] < bytes);
         if is_outermost {
@@ -74,7 +86,7 @@ impl JunkTracker<'_> {
     fn transfer(
         &mut self,
         warps: &mut Vec<Taints>,
-        cells: &[StateCell],
+        cells: &States,
         start: impl Fn(usize) -> u32,
         at: Lanes,
         access: &Access,
@@ -105,13 +117,10 @@ impl JunkTracker<'_> {
                     (true, Home::Local(_)) => Some(written.origin | PADDING),
                     (true, _) => None,
                 };
-                mark_written(
-                    cells,
-                    offset,
-                    op.part_size,
-                    at.mask,
-                    (written.lanes, origin),
-                );
+                for lane in lanes(at.mask) {
+                    let is_junk = written.lanes >> lane & 1 != 0;
+                    cells.mark(offset(lane), op.part_size, is_junk.then_some(origin));
+                }
             }
             if let Some(&row) = op.results.get(part as usize).filter(|_| read.lanes != 0) {
                 self.taints(warps, at.warp)
@@ -201,43 +210,25 @@ fn is_clean(warps: &[Taints], at: Lanes, access: &Access) -> bool {
     })
 }
 
-/// Of the lanes in `mask`, those in `junk` wrote junk.
-fn mark_written(
-    cells: &[StateCell],
-    offset: impl Fn(usize) -> u32,
-    size: u32,
-    mask: Mask,
-    (junk, origin): (Mask, Option<Origin>),
-) {
-    for lane in lanes(mask) {
-        let (offset, cell) = (offset(lane), &cells[offset(lane) as usize / 4]);
-        match junk >> lane & 1 {
-            0 => State::of(cell).with_value(offset, size).put(cell),
-            _ => State::of(cell).with_junk(offset, size, origin).put(cell),
-        }
-    }
-}
-
 /// Deals with the usual case, in which there is no junk anywhere near, and tells whether it was that.
-fn transfer_clean(cells: &[StateCell], is_clean: bool, mask: Mask, access: &Access) -> bool {
+fn transfer_clean(cells: &States, is_clean: bool, access: &Access) -> bool {
+    if is_clean && access.extent().end <= cells.defined_bytes() {
+        return true;
+    }
     let words =
-        |bytes: Range<u32>| &cells[bytes.start as usize / 4..bytes.end.div_ceil(4) as usize];
-    let all_defined = |cells: &[StateCell]| {
-        cells
-            .iter()
-            .fold(true, |all, cell| all & (State::of(cell) == State::DEFINED))
-    };
-    match (access.op.kind, access.span(mask)) {
-        (AccessKind::Load, Some(span)) => all_defined(words(span)),
-        (AccessKind::Load, None) => lanes(mask).all(|lane| all_defined(words(access.bytes(lane)))),
-        (AccessKind::Store, _) if is_clean && access.op.size >= 4 => {
-            access.each_range(mask, |bytes| {
-                words(bytes)
-                    .iter()
-                    .for_each(|cell| State::DEFINED.put(cell))
-            });
+        |bytes: Range<u32>| cells[bytes.start as usize / 4..bytes.end.div_ceil(4) as usize].iter();
+    match access.op.kind {
+        AccessKind::Store if is_clean && access.op.size >= 4 => {
+            access.each_range(|bytes| words(bytes).for_each(|cell| State::DEFINED.put(cell)));
             true
         }
-        _ => false,
+        AccessKind::Store => false,
+        AccessKind::Load | AccessKind::Atomic(..) => {
+            let mut is_defined = is_clean;
+            access.each_range(|bytes| {
+                words(bytes).for_each(|cell| is_defined &= State::of(cell) == State::DEFINED)
+            });
+            is_defined
+        }
     }
 }

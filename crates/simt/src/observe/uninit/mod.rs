@@ -13,12 +13,13 @@ use std::collections::HashMap;
 use ptx::VoteMode;
 
 use super::race::Doubts;
-use super::{Access, Lanes, Meeting, Observer};
+use super::{Access, Home, Lanes, Meeting, Observer};
 use crate::exec::Launch;
 use crate::kernel::{
-    Cause, CollectiveKind, End, Op, OpKind, PlaceId, SegmentId, Subroutine, Undefined, Value,
+    Cause, CollectiveKind, End, MemoryOp, Op, OpKind, PlaceId, SegmentId, Subroutine, Undefined,
+    Value,
 };
-use crate::memory::words::{self, Origin, State, StateCell};
+use crate::memory::states::{Origin, State, States};
 use crate::registers::{ALL_LANES, Mask, Slot, lanes};
 use crate::shape::{Thread, WarpId};
 use origins::{Example, Source, Use};
@@ -42,9 +43,9 @@ pub(crate) struct JunkTracker<'a> {
 pub(crate) struct BlockJunk {
     /// Each warp's taints: none until the block has read junk, as most never do.
     warps: Vec<Taints>,
-    shared: Vec<StateCell>,
+    shared: States,
     /// Each thread's local memory in turn, for the outermost depth of recursion.
-    local: Vec<StateCell>,
+    local: States,
 }
 
 impl<'a> JunkTracker<'a> {
@@ -88,7 +89,8 @@ impl<'a> JunkTracker<'a> {
                 self.log.examples.entry(origin).or_insert_with(|| Example {
                     rank: thread.block.into(),
                     place: full_place.clone(),
-                    thread: self.launch.shape.describe(thread),
+                    launch: 0,
+                    thread: (thread, self.launch.shape.describe(thread)),
                     source: source(),
                 });
                 origin
@@ -111,6 +113,19 @@ impl<'a> JunkTracker<'a> {
                 spoiled.count_ones().into(),
                 describe,
             );
+        }
+    }
+
+    fn check_branch(&mut self, taints: &Taints, at: Lanes, segment: SegmentId) {
+        let segment = self.launch.kernel.segment(segment);
+        let decider = match segment.end {
+            End::Branch(guard) => Value::predicate(guard.predicate),
+            End::Switch(row) => Value::narrow(row),
+            _ => return,
+        };
+        // Libraries compare the spare items of a last tile, and then drop them.
+        if !segment.in_library || self.trial.is_some() {
+            self.check_use(taints.of(decider), at, segment.place, Use::Branch);
         }
     }
 
@@ -146,17 +161,41 @@ impl Observer for JunkTracker<'_> {
 
     fn begin_block(&mut self, block: &mut BlockJunk, _: u32) {
         block.warps.clear();
-        block.local.clear();
-        block.shared = words::zeroed(self.launch.shared_bytes().into());
+        block.local = States::default();
+        if block.shared.is_empty() {
+            block.shared = States::new(self.launch.shared_bytes().into());
+        }
         // Cooperative groups clear only the bits of their scratch that they use.
         let reserved = self.launch.kernel.reserved_shared_bytes as usize / 4;
-        block.shared[..reserved]
-            .iter()
-            .for_each(|cell| State::DEFINED.put(cell));
+        block.shared.fill(0..reserved, State::DEFINED);
+        block
+            .shared
+            .fill(reserved..block.shared.len(), State::NEVER_WRITTEN);
+    }
+
+    fn barrier(&mut self, block: &mut BlockJunk, _: Option<SegmentId>) {
+        block.shared.catch_up();
     }
 
     fn follows_values(&self, block: &BlockJunk) -> bool {
         !block.warps.is_empty()
+    }
+
+    fn needs_only_one(&self, op: &MemoryOp, home: Home) -> bool {
+        match home {
+            // The race check, which runs beside this, sees to it that such a buffer is never written.
+            Home::Global(_, buffer) => {
+                !op.writes() && self.trial.is_none() && buffer.is_all_defined()
+            }
+            Home::ReadOnly(_) => true,
+            Home::Shared(_) => !op.writes() && self.trial.is_none(),
+            Home::Local(_) => false,
+        }
+    }
+
+    #[inline(always)]
+    fn trusted_bytes(&self, block: &BlockJunk) -> u32 {
+        block.shared.defined_bytes()
     }
 
     fn follows_private_memory(&self, block: &BlockJunk) -> bool {
@@ -194,11 +233,12 @@ impl Observer for JunkTracker<'_> {
                 let addresses = taints.task(task, at.mask);
                 self.check_use(addresses, at, op.place, Use::Address);
             }
-            OpKind::Fence(_) | OpKind::Undefined(_) => {}
+            OpKind::Fence(_) | OpKind::Undefined(_) | OpKind::Assigned(..) => {}
         }
     }
 
-    fn access(&mut self, block: &mut BlockJunk, at: Lanes, access: &Access) {
+    #[inline(always)]
+    fn access(&mut self, block: &mut BlockJunk, at: &Lanes, access: &Access) {
         self.follow_access(block, at, access);
     }
 
@@ -232,19 +272,10 @@ impl Observer for JunkTracker<'_> {
         self.trial.is_some() && !self.log.misuses.is_empty()
     }
 
-    fn branch(&mut self, block: &mut BlockJunk, at: Lanes, segment: SegmentId, _: bool) {
-        let Some(taints) = block.warps.get(at.warp.index) else {
-            return;
-        };
-        let segment = self.launch.kernel.segment(segment);
-        let decider = match segment.end {
-            End::Branch(guard) => Value::predicate(guard.predicate),
-            End::Switch(row) => Value::narrow(row),
-            _ => return,
-        };
-        // Libraries compare the spare items of a last tile, and then drop them.
-        if !segment.in_library || self.trial.is_some() {
-            self.check_use(taints.of(decider), at, segment.place, Use::Branch);
+    #[inline(always)]
+    fn branch(&mut self, block: &mut BlockJunk, at: &Lanes, segment: SegmentId, _: bool) {
+        if let Some(taints) = block.warps.get(at.warp.index) {
+            self.check_branch(taints, *at, segment);
         }
     }
 

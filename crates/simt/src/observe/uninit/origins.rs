@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use diagnostic::{Kind, Severity};
+use diagnostic::{Kind, Severity, Thread};
 
 use crate::finding::{Findings, Likeness};
 use crate::kernel::Place;
-use crate::memory::words::{MAX_ORIGIN, Origin};
+use crate::memory::states::{MAX_ORIGIN, Origin};
 use crate::{Finding, Related};
 
 /// Numbers the lines that read junk. All cores share it, so the numbers themselves mean nothing.
@@ -34,7 +34,9 @@ pub(crate) struct Example {
     /// The lowest is kept.
     pub(super) rank: u64,
     pub(super) place: Place,
-    pub(super) thread: String,
+    pub(super) launch: u64,
+    /// Who read it, and the same in words.
+    pub(super) thread: (Thread, String),
     pub(super) source: Source,
 }
 
@@ -113,6 +115,11 @@ pub(crate) struct JunkLog {
 }
 
 impl JunkLog {
+    /// Says which launch its reads come from.
+    pub(crate) fn set_launch(&mut self, launch: u64) {
+        self.examples.values_mut().for_each(|it| it.launch = launch);
+    }
+
     /// Folds in `other`, adding `rank` to its ranks.
     pub(crate) fn absorb(&mut self, other: Self, rank: u64) {
         for (origin, mut example) in other.examples {
@@ -215,10 +222,11 @@ fn describe(example: &Example, place: Option<Place>, usage: &Use, detail: &str) 
     } else {
         "read"
     };
-    let label = format!("{action} by {}", example.thread);
+    let label = format!("{action} by {}", example.thread.1);
     let finding = Finding {
         help: example.source.help(),
-        ..Finding::new(Kind::Uninitialized, message, &example.place, label)
+        launch: example.launch,
+        ..Finding::new(Kind::Uninitialized, message, &example.place, label).by(example.thread.0)
     };
     match place {
         Some(place) => finding.with(&place, format!("{verb} by {detail}")),

@@ -3,7 +3,7 @@
 use ptx::{Opcode, Type};
 
 use crate::kernel::{Compute, Kernel, Op, OpKind, Value};
-use crate::memory::words::Origin;
+use crate::memory::states::Origin;
 use crate::registers::{ALL_LANES, Class, Mask, Registers, lanes};
 
 /// The lanes of one register that hold junk. One origin stands for them all.
