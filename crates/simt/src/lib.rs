@@ -2,6 +2,7 @@
 //!
 //! A [`Machine`] lowers a kernel (`lower`, `kernel`) and spreads its blocks over the cores
 //! (`schedule`). The executor (`exec`, `alu`) runs them, and observers (`observe`) watch it do so.
+//! A machine that keeps its `history` can run a launch again, to [`trace`] it.
 //!
 //! ```
 //! use simt::{Machine, Options, Shape};
@@ -32,6 +33,7 @@ mod card;
 mod error;
 mod exec;
 mod finding;
+mod history;
 mod host;
 mod kernel;
 mod limits;
@@ -50,8 +52,9 @@ mod schedule;
 mod shape;
 mod tensor;
 mod texture;
+pub mod trace;
 
-pub use card::Card;
+pub use card::{Card, Unit};
 pub use error::{LaunchError, MemoryError};
 pub use finding::{Finding, Related};
 pub use host::{

@@ -1,8 +1,9 @@
 //! The machine's memory, as it is reached from outside a kernel.
 
 use super::Machine;
+use crate::history::Change;
 use crate::memory::Name;
-use crate::memory::words::State;
+use crate::memory::states::State;
 use crate::{HOST_MAPPED, Mapping, MemoryError};
 
 impl Machine {
@@ -50,12 +51,15 @@ impl Machine {
 
     /// Frees the buffer that starts at `address`. No later buffer gets the same address.
     pub fn free(&mut self, address: u64) -> Result<(), MemoryError> {
+        self.history.iter_mut().for_each(|it| it.note_free(address));
         self.memory.free(address)
     }
 
     /// Copies `bytes` to the machine.
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), MemoryError> {
-        self.memory.write(address, bytes)
+        self.memory.write(address, bytes)?;
+        self.note_change(address, bytes.len() as u64, Change::Uploaded);
+        Ok(())
     }
 
     /// Fills `bytes` from the machine.
@@ -67,6 +71,7 @@ impl Machine {
     pub fn fill(&mut self, address: u64, bytes: u64, value: u8) -> Result<(), MemoryError> {
         let (buffer, offset) = self.memory.range_mut(address, bytes)?;
         buffer.fill(offset, bytes as usize, value, State::DEFINED);
+        self.note_change(address, bytes, Change::Filled);
         Ok(())
     }
 
@@ -74,23 +79,32 @@ impl Machine {
     pub fn poison(&mut self, address: u64, bytes: u64, value: u8) -> Result<(), MemoryError> {
         let (buffer, offset) = self.memory.range_mut(address, bytes)?;
         buffer.fill(offset, bytes as usize, value, State::NEVER_WRITTEN);
+        self.note_change(address, bytes, Change::Poisoned);
         Ok(())
     }
 
     /// Copies within the machine. What was uninitialised is so in the copy too.
     pub fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), MemoryError> {
-        self.memory.copy(to, from, bytes)
+        self.memory.copy(to, from, bytes)?;
+        self.note_change(to, bytes, Change::Copied(from));
+        Ok(())
     }
 
     /// Treats a range as a result. Uninitialised values that kernels stored there become findings.
     /// Bytes that were never written do not: comparing the result will show those.
     pub fn judge_output(&mut self, address: u64, bytes: u64) -> Result<(), MemoryError> {
-        let (buffer, offset) = self.memory.range(address, bytes)?;
+        let (buffer, offset) = self.memory.range_mut(address, bytes)?;
         self.report.judge_output(buffer, offset, bytes as usize);
         if HOST_MAPPED.contains(&address) {
             // The host may now write over it unseen.
             buffer.mark(offset, bytes as usize, State::DEFINED);
         }
         Ok(())
+    }
+
+    fn note_change(&mut self, address: u64, bytes: u64, change: Change) {
+        if let Some(history) = &mut self.history {
+            history.note_change(&self.memory, address..address + bytes, change);
+        }
     }
 }

@@ -1,12 +1,14 @@
 //! Runs a launch: for its results, for what it asks of a card, or as a rehearsal.
 
-use std::collections::BTreeSet;
+use diagnostic::Kind;
 
 use super::{Assembled, Machine, ModuleId};
 use crate::exec::{Heap, Launch};
+use crate::history::Order;
 use crate::kernel::Kernel;
 use crate::lower::{Arithmetic, Externs};
 use crate::model::{Coverage, Demand, Survey};
+use crate::observe::Lessons;
 use crate::observe::race::Inquiry;
 use crate::occupancy::Block;
 use crate::schedule::{self, Outcome, Plan};
@@ -24,6 +26,13 @@ impl Machine {
         shape: Shape,
         arguments: &[&[u8]],
     ) -> Result<(), LaunchError> {
+        if self
+            .history
+            .as_mut()
+            .is_some_and(|it| it.ends_run(self.instructions))
+        {
+            return Err(LaunchError::Stopped(Kind::Timeout));
+        }
         self.run(
             (module, entry, Arithmetic::Simplified),
             shape,
@@ -115,6 +124,7 @@ impl Machine {
             .transpose()
             .map_err(|error| LaunchError::Invalid(error.to_string()))?;
 
+        let is_kept = self.history.is_some() && arithmetic == Arithmetic::Simplified;
         let mut plan = Plan {
             options: self.options,
             origins: &self.origins,
@@ -126,12 +136,21 @@ impl Machine {
             room,
             registers: assembled.map_or(0, |it| it.registers),
             monitor: &self.monitor,
-            notes_touches: self.touched.is_some(),
+            notes_touches: self.touched.is_some()
+                || self.history.as_ref().is_some_and(|it| it.follows_writes),
             is_rehearsal: false,
-            is_parallel: !kernel.uses_heap,
-            in_place: BTreeSet::new(),
+            is_parallel: !kernel.uses_heap && !self.options.is_reordered,
+            lessons: Lessons::new(),
             inquiry: Inquiry::Open,
         };
+        let mut order = is_kept.then_some(Order {
+            module: module.0,
+            function: id,
+            heap: self.heap,
+            room,
+            budget: plan.budget,
+            checks: self.options.checks,
+        });
         let (mut outcome, value) = loop {
             let launch = Launch {
                 kernel: &kernel,
@@ -141,7 +160,11 @@ impl Machine {
                 memory: &self.memory,
                 textures: &self.textures,
                 grid_barrier: grid_barrier.unwrap_or(0),
+                is_reordered: self.options.is_reordered,
             };
+            if let (Some(history), Some(order)) = (&mut self.history, order.take()) {
+                history.begin_launch(&launch, &self.modules[module.0], order);
+            }
             self.monitor.restart();
             let outcome = attempt(&launch, &mut plan);
             self.memory.settle(outcome.is_some() && !plan.is_rehearsal);
@@ -150,6 +173,9 @@ impl Machine {
             }
         };
         let error = outcome.take_error();
+        if let Some(history) = self.history.as_mut().filter(|_| is_kept) {
+            history.end_launch(&outcome.touched);
+        }
         if !plan.is_rehearsal {
             self.heap = outcome.heap;
             self.instructions += outcome.instructions;

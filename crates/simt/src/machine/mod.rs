@@ -2,12 +2,14 @@
 
 mod buffers;
 mod launches;
+mod questions;
 mod textures;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::exec::Heap;
+use crate::history::{Change, History};
 use crate::limits::DEVICE_HEAP_BYTES;
 use crate::memory::{Memory, address};
 use crate::module::Loaded;
@@ -34,6 +36,8 @@ pub struct Machine {
     monitor: Arc<Monitor>,
     /// What the last launch touched, while that is being noted.
     touched: Option<Vec<Touched>>,
+    /// What it has done, once a question is expected.
+    history: Option<History>,
 }
 
 /// A module that a [`Machine`] has loaded. It means nothing to another machine.
@@ -70,6 +74,7 @@ impl Machine {
             wild_accesses: 0,
             monitor: Arc::default(),
             touched: None,
+            history: None,
         }
     }
 
@@ -96,7 +101,17 @@ impl Machine {
 
     /// Gives a module's variables their initial values again.
     pub fn reset_variables(&mut self, module: ModuleId) -> Result<(), MemoryError> {
-        self.modules[module.0].reset_variables(&mut self.memory)
+        let loaded = &self.modules[module.0];
+        if let Some(history) = &mut self.history {
+            for (variable, address) in loaded.variables() {
+                history.note_change(
+                    &self.memory,
+                    address..address + variable.size,
+                    Change::Filled,
+                );
+            }
+        }
+        loaded.reset_variables(&mut self.memory)
     }
 
     /// The address and size of a `__device__` or `__constant__` variable, by symbol or source name.
