@@ -26,6 +26,15 @@ pub struct Card {
     pub bus_bits: u32,
 }
 
+/// A part of an SM that does arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unit {
+    /// The ordinary cores, on floats.
+    Float,
+    /// The tensor cores, on halves that are summed as floats.
+    Tensor,
+}
+
 impl Card {
     /// An H100 SXM, which stands in where there is no card and no profile of one.
     pub const H100: Self = Self {
@@ -66,6 +75,20 @@ impl Card {
     pub fn peak_bandwidth(&self) -> Option<f64> {
         let transfers = 2e3 * f64::from(self.memory_clock_khz);
         Some(transfers * f64::from(self.bus_bits / 8)).filter(|&peak| peak > 0.0)
+    }
+
+    /// The peak speed of a unit in operations a second, where a multiply-add is two. Where the cards of
+    /// one capability differ, it is the fastest one's, so that no kernel can beat it.
+    pub fn peak_operations(&self, unit: Unit) -> f64 {
+        let multiply_adds_a_cycle = match (unit, self.capability) {
+            (Unit::Float, ..=80) => 64,
+            (Unit::Float, _) => 128,
+            (Unit::Tensor, 80 | 87) => 1024,
+            (Unit::Tensor, 90) => 2048,
+            (Unit::Tensor, 100..120) => 4096,
+            (Unit::Tensor, _) => 512,
+        };
+        2e3 * f64::from(multiply_adds_a_cycle * self.multiprocessors) * f64::from(self.clock_khz)
     }
 }
 

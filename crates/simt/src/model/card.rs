@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::demand::LINE_BYTES;
+use super::demand::{Count, Demand, LINE_BYTES};
 use crate::Card;
 use crate::occupancy::Sm;
 
@@ -176,6 +176,11 @@ impl CardProfile {
     /// How long the card takes to issue this many warp instructions, at best.
     pub fn issuing_ms(&self, instructions: f64) -> f64 {
         instructions * self.instructions.float.busy_ns / f64::from(self.multiprocessors) / 1e6
+    }
+
+    /// How many products of 16 × 16 and 16 × 8 halves a launch's work on the tensor cores comes to.
+    pub fn tensor_products(&self, demand: &Demand) -> f64 {
+        demand[Count::TensorNs] / self.instructions.tensor_or_typical().busy_ns
     }
 
     /// The card that was measured. A profile holds no clocks, so but for an H100's they are worked

@@ -21,7 +21,7 @@ pub struct Demand {
     /// Whether the host waits for it to end.
     pub(super) blocks_host: bool,
     /// How many such launches it stands for.
-    pub(super) repeats: f64,
+    pub repeats: f64,
     /// How many blocks apart two that share a line of memory are, on average.
     pub(super) reuse_distance: f64,
     pub(super) work: Work,
@@ -31,46 +31,63 @@ pub struct Demand {
 ///
 /// A *line* is 128 bytes of device memory, and a *sector* a quarter of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Count {
+pub enum Count {
+    /// The blocks of its grid.
     Blocks,
     /// PTX instructions, each counted once for a warp.
     Instructions,
-    /// The time that SMs spend issuing them, and then the time in three of their narrower pipes.
+    /// The time that SMs spend issuing them.
     IssueNs,
+    /// The time in the pipe for shifts, comparisons and bitwise operations.
     LogicNs,
+    /// The time in the pipe for special functions.
     SpecialNs,
+    /// The time in the pipe for double precision.
     DoubleNs,
-    /// The time in the unit that shared memory, L1 and shuffles all go through, and in the barriers' own.
+    /// The time in the unit that shared memory, L1 and shuffles all go through.
     SharedNs,
+    /// The time in the barriers' own unit.
     BarrierNs,
-    /// What the blocks ask of L2: all that they write, and what they read for the first time.
+    /// The lines that blocks ask of L2, which are those that each reads for the first time.
     L2ReadLines,
+    /// Their sectors.
     L2ReadSectors,
+    /// The lines that blocks send to L2, which are all that they write.
     L2WriteLines,
+    /// Their sectors.
     L2WriteSectors,
     /// Those of the reads that are of lines which most blocks read.
     CommonLines,
+    /// Their sectors.
     CommonSectors,
-    /// What the launch reads and writes, each line and sector counted once.
+    /// The lines that the launch reads, each counted once.
     ReadLines,
+    /// Their sectors.
     ReadSectors,
+    /// The lines that the launch writes, each counted once.
     WrittenLines,
+    /// Their sectors.
     WrittenSectors,
-    /// The lines that it reads or writes, and those of them that no launch before it has.
+    /// The lines that it reads or writes.
     TouchedLines,
+    /// Those of them that no launch before it has touched.
     ColdLines,
-    /// Reads and writes of a line that another of its blocks has touched.
+    /// Reads of a line that another of its blocks has touched.
     Rereads,
+    /// Writes of such a line.
     Rewrites,
-    /// Atomic requests, counted for each line, and the updates of the line that gets the most.
+    /// Atomic requests, counted for each line.
     Atomics,
+    /// The updates of the line that gets the most.
     HottestAtomics,
     /// The sum over the blocks of how long each would take with a card to itself, if all that it
-    /// reads is in L2, and if nothing is.
+    /// reads is in L2.
     WarmBlocksNs,
+    /// The same if nothing is in L2.
     ColdBlocksNs,
-    /// The same for the slowest block.
+    /// The slowest block's time, if all that it reads is in L2.
     WarmLongestNs,
+    /// The same if nothing is in L2.
     ColdLongestNs,
     /// Bytes between the host and the card.
     BusBytes,
@@ -107,6 +124,21 @@ impl Index<Count> for Work {
 impl IndexMut<Count> for Work {
     fn index_mut(&mut self, count: Count) -> &mut f64 {
         &mut self.0[count as usize]
+    }
+}
+
+impl Index<Count> for Demand {
+    type Output = f64;
+
+    fn index(&self, count: Count) -> &f64 {
+        &self.work[count]
+    }
+}
+
+/// A changed demand asks the model how long a changed kernel would take.
+impl IndexMut<Count> for Demand {
+    fn index_mut(&mut self, count: Count) -> &mut f64 {
+        &mut self.work[count]
     }
 }
 
@@ -173,6 +205,11 @@ impl Demand {
         host
     }
 
+    /// Grows or shrinks every count, as if the launch did `factor` times as much.
+    pub fn scale(&mut self, factor: f64) {
+        self.work.0.iter_mut().for_each(|count| *count *= factor);
+    }
+
     /// The time of [such work](Self::host).
     pub fn host_ms(&self) -> f64 {
         self.work[Count::HostNs] / 1e6
@@ -186,6 +223,12 @@ impl Demand {
     /// Its PTX instructions, each counted once for a warp.
     pub fn warp_instructions(&self) -> f64 {
         self.work[Count::Instructions]
+    }
+
+    /// What its blocks move between their SMs and L2, in all its repeats.
+    pub fn global_bytes(&self) -> f64 {
+        let sectors = self.work[Count::L2ReadSectors] + self.work[Count::L2WriteSectors];
+        self.repeats * sectors * f64::from(SECTOR_BYTES)
     }
 
     /// What each of its blocks takes of an SM.

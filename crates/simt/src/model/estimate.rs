@@ -61,6 +61,24 @@ impl Term {
         Self::LongestBlock,
         Self::Launch,
     ];
+
+    /// What the time goes on when this is the largest, in words for a newcomer.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Issue => "running instructions, of which the card can start only so many at once",
+            Self::Dram => "moving data to and from the card's main memory",
+            Self::L2 => "moving data to and from the cache that all blocks share",
+            Self::Shared => {
+                "the unit that serves shared memory, cached loads and shuffles, or on barriers"
+            }
+            Self::Atomics => "atomics in global memory, which take turns",
+            Self::Latency => {
+                "waiting for loads, results and barriers, with too few warps to run meanwhile"
+            }
+            Self::LongestBlock => "waiting for the slowest block",
+            Self::Launch => "starting the launch and its blocks",
+        }
+    }
 }
 
 impl fmt::Display for Term {

@@ -3,7 +3,8 @@
 //! Two runs are compared, on inputs of which one is [`STEP`] times the other. Each kernel's launches
 //! are paired off from the largest down, and every count of a pair is carried on along the straight
 //! line through them. That keeps apart what grows with the input and what does not, be it the grid
-//! or the work of each block, without knowing anything of the kernel.
+//! or the work of each block, without knowing anything of the kernel. A matrix has counts that follow
+//! its side, its area and its side cubed, so there the line is through the two nearest of those powers.
 
 use std::collections::BTreeMap;
 
@@ -19,11 +20,25 @@ const MANY_LAUNCHES: usize = 8;
 /// Instructions that grow this much faster than the input are taken to follow a higher power of it.
 const SUPERLINEAR: f64 = 1.5 * RATIO;
 
+/// How each input is made from the next larger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shrinking {
+    /// It is [`STEP`] times shorter.
+    Length,
+    /// Each of its sides is halved.
+    Sides,
+}
+
 /// The launches for an input `factor` times the one that `larger` ran on.
 ///
 /// `smaller` ran on an input [`STEP`] times smaller than that. Without it, all work is taken to
 /// grow in proportion.
-pub fn extrapolate(smaller: &[Demand], larger: &[Demand], factor: usize) -> Vec<Demand> {
+pub fn extrapolate(
+    smaller: &[Demand],
+    larger: &[Demand],
+    factor: usize,
+    shrinking: Shrinking,
+) -> Vec<Demand> {
     let mut grown = larger.to_vec();
     if factor == 1 {
         return grown;
@@ -33,9 +48,10 @@ pub fn extrapolate(smaller: &[Demand], larger: &[Demand], factor: usize) -> Vec<
         let earlier = smaller_ranks.get(name).map_or(&[][..], Vec::as_slice);
         let earlier: Vec<&Demand> = earlier.iter().map(|&index| &smaller[index]).collect();
         let later: Vec<&Demand> = ranks.iter().map(|&index| &larger[index]).collect();
-        for (&index, demand) in ranks
-            .iter()
-            .zip(grow_kernel(&earlier, &later, factor as f64))
+        for (&index, demand) in
+            ranks
+                .iter()
+                .zip(grow_kernel(&earlier, &later, factor as f64, shrinking))
         {
             grown[index] = demand;
         }
@@ -60,7 +76,12 @@ fn by_kernel_and_size(demands: &[Demand]) -> BTreeMap<&str, Vec<usize>> {
 }
 
 /// Grows one kernel's launches, which both lists have from the largest down.
-fn grow_kernel(smaller: &[&Demand], larger: &[&Demand], factor: f64) -> Vec<Demand> {
+fn grow_kernel(
+    smaller: &[&Demand],
+    larger: &[&Demand],
+    factor: f64,
+    shrinking: Shrinking,
+) -> Vec<Demand> {
     let (before, now) = (smaller.len(), larger.len());
     if before > 0 && now >= MANY_LAUNCHES && now >= 3 * before {
         // A launch for each circle, or each batch: there will be more of them, and all much alike.
@@ -76,7 +97,7 @@ fn grow_kernel(smaller: &[&Demand], larger: &[&Demand], factor: f64) -> Vec<Dema
     let grow =
         |(rank, &demand): (usize, &&Demand)| match before.checked_sub(1).map(|last| rank.min(last))
         {
-            Some(rank) => grown_like(demand, smaller[rank], larger[rank], factor),
+            Some(rank) => grown_like(demand, smaller[rank], larger[rank], factor, shrinking),
             None => in_proportion(demand, factor),
         };
     let mut grown: Vec<Demand> = larger.iter().enumerate().map(grow).collect();
@@ -89,11 +110,18 @@ fn grow_kernel(smaller: &[&Demand], larger: &[&Demand], factor: f64) -> Vec<Dema
 }
 
 /// Grows `demand` as `smaller` and `larger` show that `larger` grows.
-fn grown_like(demand: &Demand, smaller: &Demand, larger: &Demand, factor: f64) -> Demand {
+fn grown_like(
+    demand: &Demand,
+    smaller: &Demand,
+    larger: &Demand,
+    factor: f64,
+    shrinking: Shrinking,
+) -> Demand {
     let steps = factor.log(RATIO);
     let pace = larger.warp_instructions() / smaller.warp_instructions().max(1.0);
     let growth = |from: f64, to: f64| match to / from {
         _ if to == 0.0 => 1.0,
+        ratio if shrinking == Shrinking::Sides => with_the_side(ratio, pace, steps),
         ratio if pace > SUPERLINEAR && ratio > RATIO => ratio.min(pace).powf(steps),
         _ => along_line(from, to, factor) / to,
     };
@@ -107,7 +135,7 @@ fn grown_like(demand: &Demand, smaller: &Demand, larger: &Demand, factor: f64) -
         (Count::WarmLongestNs, Count::WarmBlocksNs),
         (Count::ColdLongestNs, Count::ColdBlocksNs),
     ] {
-        if larger.work[longest] < 2.0 * smaller.work[longest] {
+        if shrinking == Shrinking::Sides || larger.work[longest] < 2.0 * smaller.work[longest] {
             work[longest] =
                 demand.work[longest] * (growth_of(all) / growth_of(Count::Blocks)).max(1.0);
         }
@@ -119,6 +147,18 @@ fn grown_like(demand: &Demand, smaller: &Demand, larger: &Demand, factor: f64) -
         reuse_distance: demand.reuse_distance * spreading.powf(steps),
         ..demand.clone()
     }
+}
+
+/// How many times a count grows in `steps` doublings of the side, if it grew by `ratio` in the last one.
+/// It is taken as a sum of two neighbouring powers of the side. Noise must not be taken for a higher
+/// power, so none is above the square, unless the instructions' own `pace` clearly is.
+fn with_the_side(ratio: f64, pace: f64, steps: f64) -> f64 {
+    const NOISE: f64 = 1.15;
+    let most = (pace / NOISE).log2().ceil().max(2.0).exp2();
+    let ratio = ratio.clamp(1.0, most);
+    let lower = ratio.log2().floor().exp2();
+    let share_of_higher = 2.0 * (1.0 - lower / ratio);
+    lower.powf(steps) * (1.0 + share_of_higher * (steps.exp2() - 1.0))
 }
 
 /// A kernel that the smaller run did not have is taken to need more blocks, and no longer ones.
@@ -155,7 +195,7 @@ mod tests {
 
     /// The launches and the instructions of `run` at size `full`, from its sizes 1,024 and 4,096.
     fn totals(run: impl Fn(usize) -> Vec<Demand>, full: usize) -> (f64, f64) {
-        let grown = extrapolate(&run(1024), &run(4096), full / 4096);
+        let grown = extrapolate(&run(1024), &run(4096), full / 4096, Shrinking::Length);
         let sum = |of: fn(&Demand) -> f64| {
             grown
                 .iter()
@@ -196,11 +236,22 @@ mod tests {
 
     #[test]
     fn one_run_alone_grows_in_proportion() {
-        assert_eq!(extrapolate(&[], &[launch(10)], 16), [launch(160)]);
+        assert_eq!(
+            extrapolate(&[], &[launch(10)], 16, Shrinking::Length),
+            [launch(160)]
+        );
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn two_neighbouring_powers_of_a_side_are_kept_apart(power in 1..4_u32, lower in 0..64_usize, steps in 0..4_u32) {
+            let run = |side: usize| [launch(lower * side.pow(power - 1) + side.pow(power))];
+            let grown = extrapolate(&run(128), &run(256), STEP.pow(steps), Shrinking::Sides);
+            let error = grown[0].warp_instructions() / run(256 << steps)[0].warp_instructions() - 1.0;
+            prop_assert!(error.abs() < 1e-9, "{error}");
+        }
 
         #[test]
         fn a_fixed_part_is_not_multiplied(fixed in 1..1_000_000_usize, each in 0..100_usize, steps in 0..6_u32) {

@@ -14,8 +14,8 @@ mod survey;
 mod timeline;
 
 pub use card::{Atomics, CardProfile, Cost, Instructions, LaunchCosts, LineCost, MemoryLevel};
-pub use demand::Demand;
+pub use demand::{Count, Demand};
 pub use estimate::{LaunchEstimate, Term, Terms};
-pub use extrapolate::{STEP, extrapolate};
+pub use extrapolate::{STEP, Shrinking, extrapolate};
 pub use survey::{Coverage, Survey};
 pub use timeline::{KernelEstimate, RunEstimate};

@@ -5,7 +5,7 @@
 use super::meter::{Lines, Meter};
 use super::{CardProfile, Demand};
 use crate::Monitor;
-use crate::exec::{Executor, Launch, Log, Stop, Turn};
+use crate::exec::{Executor, Launch, Stop, Turn};
 use crate::observe::counters::{self, Tally};
 use crate::schedule::{Outcome, Plan, serial};
 
@@ -51,16 +51,9 @@ impl Survey {
             .then(|| sample(launch.shape.grid, launch.warps() as u64))
             .flatten();
         let tally = plan.options.counters.then(|| Tally::new(launch.kernel));
-        let mut executor = Executor {
-            launch,
-            observer: (Meter::new(&self.card, launch, &mut self.lines), tally),
-            log: Log {
-                heap: plan.heap,
-                ..Log::default()
-            },
-            budget: plan.budget,
-            is_undoable: sample.is_some() || plan.is_rehearsal,
-        };
+        let meter = Meter::new(&self.card, launch, &mut self.lines);
+        let mut executor = Executor::new(launch, (meter, tally), plan.new_log(), plan.budget);
+        executor.is_undoable = sample.is_some() || plan.is_rehearsal;
         let ran = match &sample {
             Some(blocks) => run_apart(&mut executor, blocks, plan.monitor)?,
             None => serial::run(&mut executor, plan.room, plan.monitor),

@@ -154,7 +154,7 @@ fn for_each_line(access: &Access, warp: Lanes, mut each: impl FnMut(usize, u8)) 
             pending = next;
         }
     };
-    match access.span(warp.mask) {
+    match access.span() {
         Some(span) => (span.start / SECTOR_BYTES..span.end.div_ceil(SECTOR_BYTES))
             .for_each(|sector| add(sector * SECTOR_BYTES)),
         None => lanes(warp.mask).for_each(|lane| add(access.offsets[lane])),
@@ -231,7 +231,7 @@ impl Visit<'_> {
     /// The compiler merges a warp's updates of one word into one.
     fn count_atomics(&mut self, lines: &mut [Line], access: &Access, warp: Lanes) {
         self.work[Count::Atomics] += f64::from(self.lines);
-        let updates = if access.pattern == Pattern::Scattered {
+        let updates = if access.spread.pattern == Pattern::Scattered {
             usize::MAX
         } else {
             1

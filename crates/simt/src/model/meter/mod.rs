@@ -18,7 +18,7 @@ use super::demand::{Count, Work};
 use super::{CardProfile, Demand};
 use crate::exec::Launch;
 use crate::kernel::{End, SegmentId};
-use crate::observe::counters::traffic::bank_conflicts;
+use crate::observe::counters::traffic::conflicts;
 use crate::observe::{Access, Home, Lanes, Observer, Pattern};
 use crate::registers::{LANES, Mask, lanes};
 use crate::shape::WarpId;
@@ -93,20 +93,16 @@ impl<'a> Meter<'a> {
 
 /// The passes that a request to shared memory takes.
 fn shared_passes(access: &Access, mask: Mask) -> u32 {
-    match access.pattern {
+    match access.spread.pattern {
         Pattern::Uniform => access.op.size.div_ceil(8),
         Pattern::Scattered if access.op.atomic().is_some() => most_in_one_bank(access, mask),
-        _ => banked_passes(access, mask),
+        _ => banked_passes(access),
     }
 }
 
 /// A pass hands each lane one word, and takes one from each bank. L1 has the same banks.
-fn banked_passes(access: &Access, mask: Mask) -> u32 {
-    let conflicts = match access.pattern {
-        Pattern::Scattered => bank_conflicts(access.offsets, mask, access.op.size),
-        Pattern::Uniform | Pattern::Consecutive => 0,
-    };
-    access.op.size.div_ceil(4) + conflicts
+fn banked_passes(access: &Access) -> u32 {
+    access.op.size.div_ceil(4) + conflicts(access)
 }
 
 /// Atomics take turns even at one word, where loads would share a pass.
@@ -139,14 +135,14 @@ impl Observer for Meter<'_> {
         }
     }
 
-    fn access(&mut self, _: &mut BlockClock, lanes: Lanes, access: &Access) {
+    fn access(&mut self, _: &mut BlockClock, lanes: &Lanes, access: &Access) {
         let costs = &self.card.instructions;
         let (passes, latency) = match access.home {
             Home::Global(region, buffer) => {
                 let (lines, depth) =
                     self.lines
-                        .request(region, buffer.size, lanes, access, &mut self.work);
-                let passes = banked_passes(access, lanes.mask).max(lines.div_ceil(LINES_A_PASS));
+                        .request(region, buffer.size, *lanes, access, &mut self.work);
+                let passes = banked_passes(access).max(lines.div_ceil(LINES_A_PASS));
                 (passes, self.global_latency(depth))
             }
             Home::Shared(_) => (
@@ -155,7 +151,7 @@ impl Observer for Meter<'_> {
             ),
             Home::Local(_) => (access.op.size.div_ceil(4), self.global_latency(Depth::L1)),
             // Constant memory serves one address at a time.
-            Home::ReadOnly(_) if access.pattern == Pattern::Uniform => {
+            Home::ReadOnly(_) if access.spread.pattern == Pattern::Uniform => {
                 (0, Time::both(costs.float.latency_ns))
             }
             Home::ReadOnly(_) => (lanes.mask.count_ones(), self.global_latency(Depth::L1)),

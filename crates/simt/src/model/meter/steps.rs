@@ -68,7 +68,7 @@ impl Recipe {
                 }
                 OpKind::Access(site) => writer.access(*site, kernel.access(*site)),
                 OpKind::Task(task) => writer.task(task),
-                OpKind::Undefined(_) => {}
+                OpKind::Undefined(_) | OpKind::Assigned(..) => {}
                 OpKind::Fence(_) | OpKind::ActiveMask(_) | OpKind::Clock(_) => {
                     writer.busy.slots += 1.0
                 }
