@@ -2,6 +2,9 @@
 
 use diagnostic::{Diagnostic, Error, Result};
 
+/// The most warnings that are read from one compilation's log.
+pub(crate) const MAX_WARNINGS: usize = 50;
+
 /// What to make, for a card of which compute capability: 90 for 9.0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -20,7 +23,7 @@ pub struct Compiled {
     pub ptx: String,
     /// Its machine code; empty unless the target is a card.
     pub cubin: Vec<u8>,
-    /// What the compiler warned of.
+    /// The first things that the compiler warned of.
     pub warnings: Vec<Diagnostic>,
     /// Everything that the compiler said, which for a card includes each kernel's register count.
     pub log: String,

@@ -1,18 +1,18 @@
 //! Gives up on a compiler that would never finish, such as one lost in a template's recursion.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{panic, thread};
 
 use diagnostic::text;
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::Watch;
 use crate::output::Output;
 
 const MOST_TIME: Duration = Duration::from_secs(100);
 const MOST_BYTES: u64 = 1 << 30;
 /// Nearly every compilation ends before the first look at its memory.
-const GLANCE: Duration = Duration::from_millis(500);
+const GLANCE: Duration = Duration::from_millis(250);
 /// Compilers recurse deeply.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -28,8 +28,7 @@ pub(crate) fn within_limits<T: Send + 'static>(
         .stack_size(STACK_BYTES)
         .spawn(move || _ = sender.send(compile()))
         .expect("a thread can be started");
-    let (start, pid) = (Instant::now(), Pid::from_u32(process));
-    let (mut system, mut first_bytes) = (None, None);
+    let (mut watch, mut first_bytes) = (Watch::new(process), None);
     loop {
         match finished.recv_timeout(GLANCE) {
             Ok(product) => return Ok(product),
@@ -38,16 +37,11 @@ pub(crate) fn within_limits<T: Send + 'static>(
                 panic::resume_unwind(compiling.join().expect_err("it sent nothing"))
             }
         }
-        let system = system.get_or_insert_with(System::new);
-        let memory = ProcessRefreshKind::nothing().with_memory();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, memory);
-        let bytes = system.process(pid).map_or(0, |it| it.memory());
-        if bytes > *first_bytes.get_or_insert(bytes) + MOST_BYTES || start.elapsed() > MOST_TIME {
-            if let Some(child) = system
-                .process(pid)
-                .filter(|_| process != std::process::id())
-            {
-                child.kill();
+        watch.look();
+        let most_bytes = *first_bytes.get_or_insert(watch.bytes()) + MOST_BYTES;
+        if watch.bytes() > most_bytes || watch.has_worked_for(MOST_TIME) {
+            if process != std::process::id() {
+                watch.kill();
             }
             return Err(refusal());
         }

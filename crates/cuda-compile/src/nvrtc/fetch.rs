@@ -4,6 +4,8 @@ use std::path::Path;
 
 use crate::wheels::{Bundle, Wheel};
 
+pub(super) const VERSION: (i32, i32) = (12, 9);
+
 pub(super) const NVRTC: Bundle = Bundle {
     title: "NVRTC 12.9.86, the CUDA compiler",
     name: "nvrtc-12.9.86",

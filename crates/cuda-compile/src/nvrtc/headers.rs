@@ -34,7 +34,8 @@ impl Headers {
     /// Those of the toolkit that `nvrtc` is part of, or else those in our cache.
     pub fn installed(nvrtc: &Nvrtc) -> Option<Self> {
         let toolkit = nvrtc.path().ancestors().nth(2).map(Path::to_owned);
-        let roots = toolkit.into_iter().chain([fetch::HEADERS.folder()]);
+        let cached = std::iter::once_with(|| fetch::HEADERS.installed()).flatten();
+        let roots = toolkit.into_iter().chain(cached);
         roots
             .map(|root| Self(root.join("include")))
             .find(|headers| headers.0.join("crt/mma.h").is_file())

@@ -6,9 +6,13 @@ use std::{env, fs};
 
 use diagnostic::{Error, Result};
 
-use super::{Nvrtc, fetch};
+use super::{Nvrtc, environment, fetch};
+use crate::wheels::damage::is_cut_short;
 
 const OVERRIDE: &str = "GPULAB_NVRTC";
+
+/// Earlier versions lack `__builtin_bit_cast`, which the prelude needs.
+const OLDEST: (i32, i32) = (12, 3);
 
 /// The library's names in CUDA 13 and 12.
 const LIBRARIES: [&str; 2] = if cfg!(windows) {
@@ -25,25 +29,41 @@ impl Nvrtc {
         LOADED.get_or_init(load).as_ref().map_err(Error::clone)
     }
 
-    /// Looks where `GPULAB_NVRTC` says, or else in our cache and then on the system.
+    /// Looks where `GPULAB_NVRTC` says, or else in our cache, our Python environment and the system.
     pub(crate) fn installed() -> Result<Option<Self>> {
         if let Some(chosen) = env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
             return open(Path::new(&chosen)).map(Some).map_err(|reason| {
                 Error::Setup(format!(
-                    "{OVERRIDE} is set, but {reason}; point it at NVRTC 12 or 13, or unset it"
+                    "{OVERRIDE} is set, but {reason}; point it at NVRTC 12.3 or later, or unset it"
                 ))
             });
         }
-        let in_folder = [fetch::NVRTC.folder()]
+        let program = env::current_exe().unwrap_or_default();
+        let in_folder = fetch::NVRTC
+            .installed()
             .into_iter()
+            .chain(environment::folders_beside(&program))
             .chain(toolkit_folders())
             .find_map(|folder| open(&folder).ok());
         let on_search_path = || {
             LIBRARIES
                 .iter()
-                .find_map(|name| Nvrtc::load(Path::new(name), None).ok())
+                .filter_map(|name| Nvrtc::load(Path::new(name), None).ok())
+                .find(|nvrtc| nvrtc.version >= OLDEST)
         };
         Ok(in_folder.or_else(on_search_path))
+    }
+
+    /// The version that we fetch, whether or not another is installed.
+    pub(crate) fn pinned() -> Result<&'static Self> {
+        static FETCHED: OnceLock<Result<Nvrtc>> = OnceLock::new();
+        match Self::get()? {
+            usual if usual.version == fetch::VERSION => Ok(usual),
+            _ => FETCHED
+                .get_or_init(Self::fetch)
+                .as_ref()
+                .map_err(Error::clone),
+        }
     }
 
     /// Installs the pinned version into our cache, unless it is there already, and loads it.
@@ -71,12 +91,20 @@ fn open(path: &Path) -> Result<Nvrtc, String> {
             path.display()
         ));
     };
-    let nvrtc = Nvrtc::load(&library, builtins_beside(&library).as_deref()).map_err(|error| {
+    let builtins = builtins_beside(&library);
+    if let Some(file) = builtins
+        .iter()
+        .chain([&library])
+        .find(|it| is_cut_short(it))
+    {
+        return Err(format!("{} is cut short", file.display()));
+    }
+    let nvrtc = Nvrtc::load(&library, builtins.as_deref()).map_err(|error| {
         let cause =
             std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
         format!("{} does not load ({cause})", library.display())
     })?;
-    if nvrtc.version.0 < 12 {
+    if nvrtc.version < OLDEST {
         return Err(format!(
             "{} is version {}",
             library.display(),

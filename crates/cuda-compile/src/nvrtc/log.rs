@@ -11,17 +11,22 @@
 use diagnostic::{Diagnostic, Kind, Severity};
 
 use crate::Source;
+use crate::output::MAX_WARNINGS;
 
 pub(crate) fn parse(log: &str, source: &Source) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
-    let mut lines = log.lines().peekable();
+    let (mut lines, mut warnings) = (log.lines().peekable(), 0);
     while let Some(line) = lines.next() {
+        if warnings >= MAX_WARNINGS && line.contains("): warning") {
+            continue;
+        }
         let Some(mut diagnostic) = heading(line, source) else {
             continue;
         };
         let body: Vec<&str> =
             std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' '))).collect();
         add_body(&mut diagnostic, &body);
+        warnings += usize::from(!diagnostic.is_error());
         diagnostics.push(diagnostic);
     }
     diagnostics

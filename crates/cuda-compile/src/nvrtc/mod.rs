@@ -4,6 +4,7 @@
 //! machine code nor warnings, so the dozen calls are bound here.
 #![expect(unsafe_code, reason = "calls a C library")]
 
+mod environment;
 mod fetch;
 pub(crate) mod headers;
 mod locate;
