@@ -20,11 +20,11 @@ const NEWER_WORDS: [&str; 11] = [
 ];
 
 /// Compiles `source`, or finds the result of having done so before.
-pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Result<Compiled> {
+pub fn compile(choice: CompilerChoice, source: &Source, target: Target) -> Result<Compiled> {
     if let Some(prebuilt) = &source.prebuilt {
         return prebuilt.compiled_for(target);
     }
-    let compiler = compiler.find()?;
+    let compiler = choice.find()?;
     let (output, parse_log): (_, fn(&str, &Source) -> _) = match compiler {
         Compiler::Nvrtc(nvrtc) => (
             Job {
@@ -46,6 +46,9 @@ pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Res
     };
     let diagnostics = parse_log(&output.log, source);
     if !output.succeeded() {
+        if output.log.contains(PRELUDE_NAME) {
+            require_prelude(choice, source, target)?;
+        }
         let is_clang = matches!(compiler, Compiler::Clang(_));
         return Err(failure::explain(diagnostics, &output.log, source, is_clang));
     }
@@ -56,6 +59,18 @@ pub fn compile(compiler: CompilerChoice, source: &Source, target: Target) -> Res
         warnings: diagnostics,
         log,
     })
+}
+
+/// An error within the prelude is the source's only if the compiler takes the prelude by itself.
+fn require_prelude(choice: CompilerChoice, source: &Source, target: Target) -> Result<()> {
+    let least = Source::from_text("least.cu", "__global__ void least() {}");
+    if *source != least {
+        return compile(choice, &least, target).map(drop);
+    }
+    Err(Error::Setup(format!(
+        "{}, cannot compile gpulab's own declarations; `gpulab doctor --fetch` installs one that can",
+        choice.find()?
+    )))
 }
 
 /// What `build` makes of the source's files and the prelude, unless that is in the cache.
@@ -185,6 +200,9 @@ impl Job<'_> {
                 .iter()
                 .flat_map(|(headers, library)| headers.options(*library)),
         );
+        if self.source.has_long_lines() {
+            options.push("--brief-diagnostics=true".to_owned());
+        }
         options.extend_from_slice(&self.source.options);
         cached(
             self.compiler,

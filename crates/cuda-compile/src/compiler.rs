@@ -19,18 +19,22 @@ pub enum CompilerChoice {
     Nvrtc,
     /// LLVM's, which serves the simulator alone.
     Clang,
+    /// NVRTC 12.9, whatever else is installed. It knows every card, and its machine code loads on
+    /// drivers from 525 on, where that of NVRTC 13 needs 580.
+    Portable,
 }
 
 impl CompilerChoice {
     /// Finds the compiler, and fetches it if need be. Each choice is looked for only once.
     pub fn find(self) -> Result<&'static Compiler> {
-        static FOUND: [OnceLock<Result<Compiler>>; 3] = [const { OnceLock::new() }; 3];
+        static FOUND: [OnceLock<Result<Compiler>>; 4] = [const { OnceLock::new() }; 4];
         let find = || match self {
             Self::Auto => Nvrtc::get()
                 .map(Compiler::Nvrtc)
                 .or_else(Compiler::fall_back),
             Self::Nvrtc => Nvrtc::get().map(Compiler::Nvrtc),
             Self::Clang => Clang::find().map(Compiler::Clang),
+            Self::Portable => Nvrtc::pinned().map(Compiler::Nvrtc),
         };
         FOUND[self as usize]
             .get_or_init(find)
@@ -41,6 +45,7 @@ impl CompilerChoice {
     /// The choice that finds the same compiler in another process, with no search.
     pub fn settle(self) -> Result<Self> {
         Ok(match self.find()? {
+            _ if self == Self::Portable => self,
             Compiler::Nvrtc(_) => Self::Nvrtc,
             Compiler::Clang(_) => Self::Clang,
         })
@@ -59,7 +64,7 @@ impl CompilerChoice {
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
-            Self::Nvrtc => "nvrtc",
+            Self::Nvrtc | Self::Portable => "nvrtc",
             Self::Clang => "clang",
         }
     }
@@ -75,6 +80,14 @@ pub enum Compiler {
 }
 
 impl Compiler {
+    /// Its name and version, which are the same wherever it is installed.
+    pub fn release(&self) -> String {
+        match self {
+            Self::Nvrtc(it) => format!("NVRTC {}", it.version()),
+            Self::Clang(it) => format!("clang {}", it.version()),
+        }
+    }
+
     fn fall_back(no_nvrtc: Error) -> Result<Self> {
         // An NVRTC that was named and does not load is a mistake to mend, not one to work around.
         Nvrtc::installed()?;
@@ -95,9 +108,10 @@ impl Compiler {
 /// Its name, version and file.
 impl fmt::Display for Compiler {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Nvrtc(it) => write!(formatter, "NVRTC {}, {}", it.version(), it.path().display()),
-            Self::Clang(it) => write!(formatter, "clang {}, {}", it.version(), it.path().display()),
-        }
+        let path = match self {
+            Self::Nvrtc(it) => it.path(),
+            Self::Clang(it) => it.path(),
+        };
+        write!(formatter, "{}, {}", self.release(), path.display())
     }
 }

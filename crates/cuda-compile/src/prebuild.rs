@@ -17,8 +17,11 @@ const CAPABILITIES: [u32; 6] = [75, 80, 86, 90, 100, 120];
 const SIMULATED: u32 = 90;
 
 /// Compiles `source` for every device, with whichever of these host functions it defines.
-/// [`Source::prebuilt`] reads the text that this gives.
+/// [`Source::prebuilt`] reads the text that this gives. Students' drivers may be old, so any
+/// choice of NVRTC means [`CompilerChoice::Portable`].
 pub fn prebuild(compiler: CompilerChoice, source: &Source, signatures: &[&str]) -> Result<String> {
+    compiler.allow_card()?;
+    let compiler = CompilerChoice::Portable;
     let mut host_functions = BTreeMap::new();
     for &signature in signatures {
         if let Some((compiled, _)) = compile_for_host(compiler, source, Signature(signature))? {

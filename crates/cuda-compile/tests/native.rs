@@ -74,6 +74,7 @@ fn a_failure_is_told_in_the_tools_own_words() {
             "main.cu(1): error: identifier \"missing\" is undefined",
         ),
         ("#include <cufft.h>", "does not offer cuFFT"),
+        ("#include <nvml.h>", "does not offer NVML"),
         (
             "__device__ void absent(); __global__ void k() { absent(); } int main() {}",
             "undefined reference to `absent()",

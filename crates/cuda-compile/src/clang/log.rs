@@ -10,6 +10,7 @@ use std::path::Path;
 use diagnostic::{Diagnostic, Kind, Place, Severity};
 
 use crate::Source;
+use crate::output::MAX_WARNINGS;
 use crate::prelude::PRELUDE_NAME;
 
 /// The most notes that one diagnostic keeps.
@@ -17,7 +18,17 @@ const MAX_NOTES: usize = 4;
 
 pub(crate) fn parse(log: &str, source: &Source) -> Vec<Diagnostic> {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
-    for (place, level, message) in log.lines().filter_map(|line| entry(line, source)) {
+    let (mut warnings, mut is_wanted) = (0, true);
+    let wanted = log.lines().filter(|line| {
+        if line.contains("error: ") {
+            is_wanted = true;
+        } else if line.contains("warning: ") {
+            warnings += 1;
+            is_wanted = warnings <= MAX_WARNINGS;
+        }
+        is_wanted
+    });
+    for (place, level, message) in wanted.filter_map(|line| entry(line, source)) {
         match (level, diagnostics.last_mut()) {
             ("note", Some(last)) => add_note(last, place, message),
             ("note", None) => {}

@@ -169,10 +169,10 @@ fn product(mut step: Command, log: &mut String) -> io::Result<Option<String>> {
     };
     log.push_str(&String::from_utf8_lossy(&step.stderr).replace('\0', " "));
     if step.status.code().is_none() {
-        log.push_str(&format!(
-            "error: clang crashed on this program ({})\n",
+        return Err(io::Error::other(format!(
+            "it did not finish ({})",
             step.status
-        ));
+        )));
     }
     let text = String::from_utf8_lossy(&step.stdout);
     Ok(step.status.success().then(|| text.into_owned()))

@@ -90,13 +90,14 @@ pub(crate) fn unless_left_out<T>(
 fn with_entry(source: &Source, signature: Signature) -> Source {
     let mut source = source.clone().with_option(HOST_PASS_OPTION);
     if let Some(main) = source.files.first_mut() {
-        main.code += &entry_point(signature);
+        main.code += &entry_point(ENTRY, signature);
     }
     source
 }
 
-/// The C++ of [`ENTRY`], which takes the function's parameters and passes on its result.
-pub(crate) fn entry_point(signature: Signature) -> String {
+/// The C++ of a function called `entry`, which takes the host function's parameters and passes on
+/// its result.
+pub(crate) fn entry_point(entry: &str, signature: Signature) -> String {
     let names: Vec<String> = (0..signature.parameter_names().count())
         .map(|index| format!("gpulab_{index}"))
         .collect();
@@ -119,7 +120,7 @@ pub(crate) fn entry_point(signature: Signature) -> String {
         ),
     };
     format!(
-        "\n#line 1 \"{ENTRY_FILE}\"\nextern \"C\" GPULAB_ENTRY void {ENTRY}({}) {{ {body} }}\n",
+        "\n#line 1 \"{ENTRY_FILE}\"\nextern \"C\" GPULAB_ENTRY void {entry}({}) {{ {body} }}\n",
         parameters.join(", ")
     )
 }
@@ -129,7 +130,7 @@ pub(super) fn first_place(source: &Source, find: impl Fn(&str) -> Option<u32>) -
     files.find_map(|file| Some(source.place(&file.name, find(&file.code)?)))
 }
 
-fn is_in_entry(errors: &[Diagnostic]) -> bool {
+pub(crate) fn is_in_entry(errors: &[Diagnostic]) -> bool {
     let place = errors.first().and_then(|error| error.places.first());
     place.is_some_and(|place| place.file == ENTRY_FILE)
 }

@@ -9,7 +9,9 @@ mod stubs;
 mod unmarked;
 
 pub use entry::{ENTRY, HostCode};
-pub(crate) use entry::{compile_for_host, definition_in, entry_point, unless_left_out};
+pub(crate) use entry::{
+    compile_for_host, definition_in, entry_point, is_in_entry, unless_left_out,
+};
 pub use misuse::{check_kernels, explain_missing, unused_launches};
 pub use signature::{Signature, is_word_part, last_word};
 pub use stubs::kernel_symbols;

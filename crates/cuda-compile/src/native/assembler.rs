@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use diagnostic::Result;
+use diagnostic::{Error, Result};
 
 use super::folders::{self, unusable};
 use super::object::failure;
@@ -32,6 +32,12 @@ impl Toolkit {
         folders::write(&scratch.path().join("unit.ptx"), ptx).map_err(unusable)?;
         let output = ptxas.current_dir(&scratch).output().map_err(unusable)?;
         let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if output.status.code().is_none() {
+            return Err(Error::Setup(format!(
+                "ptxas did not finish ({})",
+                output.status
+            )));
+        }
         if !output.status.success() {
             return Err(failure("the kernel does not assemble", &log));
         }

@@ -18,7 +18,7 @@ static STEPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/native/steps");
 static INCLUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/native/include");
 
 /// Libraries that have no stand-in: the name for people, the name for the linker, and the headers.
-pub(super) const ABSENT: [(&str, &str, &[&str]); 8] = [
+pub(super) const ABSENT: [(&str, &str, &[&str]); 9] = [
     ("cuBLASLt", "cublasLt", &["cublasLt.h"]),
     ("cuDNN", "cudnn", &["cudnn.h"]),
     ("cuFFT", "cufft", &["cufft.h", "cufftw.h", "cufftXt.h"]),
@@ -26,6 +26,7 @@ pub(super) const ABSENT: [(&str, &str, &[&str]); 8] = [
     ("cuSPARSE", "cusparse", &["cusparse.h", "cusparse_v2.h"]),
     ("NCCL", "nccl", &["nccl.h"]),
     ("NPP", "nppc", &["npp.h", "nppi.h", "npps.h"]),
+    ("NVML", "nvidia-ml", &["nvml.h"]),
     ("NVRTC", "nvrtc", &["nvrtc.h"]),
 ];
 

@@ -16,15 +16,16 @@ use crate::prebuilt::{FORMAT, Prebuilt};
 use crate::source::{MAX_FILE_BYTES, PUBLIC_HEADERS, Source, instantiation};
 
 impl Toolkit {
-    /// Gives a source that is compiled already, for the simulator and for a card of `capability`.
+    /// Gives the first of a project's files as a source that is compiled already, for the simulator
+    /// and for a card of `capability`.
     /// `instance` is as for [`Source::with_instance`]. Warnings go to standard error.
     pub fn kernels_of(
         &self,
-        file: &Path,
+        project: &Project,
         instance: Option<&str>,
         capability: u32,
     ) -> Result<Source> {
-        let headers = embedded(&PUBLIC_HEADERS);
+        let (file, headers) = (&project.files[0], embedded(&PUBLIC_HEADERS));
         let instance = instance.map(instantiation).unwrap_or_default();
         let main = format!(
             "#include \"{}\"\n{instance}",
@@ -46,8 +47,9 @@ impl Toolkit {
             } else {
                 folder.join("main.cu")
             }],
-            include_folders: vec![folder],
-            ..Project::default()
+            include_folders: [&project.include_folders[..], &[folder]].concat(),
+            definitions: project.definitions.clone(),
+            libraries: Vec::new(),
         };
 
         let destination = Destination::Simulator(capability);

@@ -110,7 +110,7 @@ pub(super) fn supply_what_is_missing(log: &str, arguments: &mut Arguments) -> Re
         let error = line.split_once("fatal error: ");
         error.is_some_and(|(_, what)| what.trim_start_matches('\'').starts_with("curand"))
     };
-    if log.lines().any(lacks_curand) && !CURAND.folder().exists() {
+    if log.lines().any(lacks_curand) && CURAND.installed().is_none() {
         return CURAND.install().map(|_| true);
     }
     // Thrust and CUB took older standards when the program was written.

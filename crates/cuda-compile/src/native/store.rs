@@ -46,6 +46,14 @@ impl Slot {
         file.exists().then_some(Product { file, inputs, log })
     }
 
+    /// Keeps others who ask from making the product too, until the file is closed.
+    pub(super) fn lock(&self) -> io::Result<fs::File> {
+        fs::create_dir_all(folder())?;
+        let file = fs::File::create(self.list().with_extension("lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
     /// Moves `made`, which is in a [`folders::scratch`], into the cache.
     pub(super) fn store(
         &self,

@@ -68,7 +68,8 @@ impl Toolkit {
         let named = ["CUDA_HOME", "CUDA_PATH"]
             .into_iter()
             .filter_map(env::var_os);
-        let mut places = [NVCC.folder()]
+        let mut places = NVCC
+            .installed()
             .into_iter()
             .chain(named.map(PathBuf::from))
             .chain(on_path("nvcc"))

@@ -27,9 +27,11 @@ struct CycleTimer {
     static double currentSeconds() { return gpulab_seconds(); }
 };
 
-// To the compiler, all of a file is device code.
+// To NVRTC, all of a file is device code. Clang keeps the two sides apart.
+#ifndef __clang__
 #undef __host__
 #define __host__
+#endif
 
 // This is the compilation that the interpreter runs. None of its kernels is used.
 #ifdef GPULAB_HOST_PASS

@@ -12,7 +12,7 @@ use crate::prelude::PRELUDE_NAME;
 const DIRECTIVES: [&str; 3] = ["include", "import", "embed"];
 
 /// Headers that the prelude stands in for.
-const STANDARD_HEADERS: &str = "algorithm assert.h cassert cfloat climits cmath cstddef cstdint \
+pub(crate) const STANDARD_HEADERS: &str = "algorithm assert.h cassert cfloat climits cmath cstddef cstdint \
     cstdio cstdlib cstring cuda.h cuda_runtime.h cuda_runtime_api.h device_functions.h \
     device_launch_parameters.h driver_functions.h driver_types.h float.h inttypes.h limits limits.h \
     math.h math_constants.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h sys/types.h \

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::prebuilt::Prebuilt;
 
 pub use files::{Files, Folder, MAX_FILE_BYTES, is_source_file};
-pub(crate) use includes::included_name;
+pub(crate) use includes::{STANDARD_HEADERS, included_name};
 pub(crate) use libraries::{Library, is_tame};
 
 /// `kernels/include`. These are found by name, whatever is on disk.
@@ -33,6 +33,7 @@ pub(crate) const TIMER: &str = "CycleTimer.h";
 
 /// The most files that one source may be made of.
 const MAX_FILES: usize = 256;
+const MAX_QUOTED_BYTES: usize = 1000;
 
 /// A program's text, ready to be compiled for any device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +47,9 @@ pub struct Source {
     pub(crate) units: Vec<String>,
     pub(crate) route: Route,
     is_confined: bool,
+    is_lenient: bool,
+    /// The signatures of the host functions that nvcc is to build into one executable.
+    pub(crate) built_together: Box<[String]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,6 +137,12 @@ impl Source {
             .map(|file| (file.path.as_path(), file.text.as_str()))
     }
 
+    /// The same to compile, with no text for any report to quote.
+    pub fn concealed(mut self) -> Self {
+        self.files.iter_mut().for_each(|file| file.text.clear());
+        self
+    }
+
     /// Looks up a line that the compiler or the simulator has named.
     pub fn place(&self, compiler_name: &str, line: u32) -> Place {
         let name = compiler_name.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -157,6 +167,11 @@ impl Source {
         }
     }
 
+    /// Whether it is compiled code that came without its text.
+    pub fn is_prebuilt(&self) -> bool {
+        self.prebuilt.is_some()
+    }
+
     /// The most that it may need of NVIDIA's headers. An `#include` counts even in a comment.
     pub(crate) fn library(&self) -> Option<Library> {
         let lines = self.files.iter().flat_map(|file| file.code.lines());
@@ -177,6 +192,13 @@ impl Source {
         Some(self.place(program.files.get(at.file as usize)?, at.line))
     }
 
+    /// Whether NVIDIA's compilers must be kept from quoting it. Each warning repeats its whole
+    /// line, so 3,000 on one line would make a log of 200 MB.
+    pub(crate) fn has_long_lines(&self) -> bool {
+        let mut lines = self.files.iter().flat_map(|file| file.code.lines());
+        lines.any(|line| line.len() > MAX_QUOTED_BYTES)
+    }
+
     /// Whether any of its files has this text.
     pub(crate) fn mentions(&self, text: &str) -> bool {
         self.files.iter().any(|file| file.code.contains(text))
@@ -190,6 +212,8 @@ impl Source {
             units: Vec::new(),
             route: Route::default(),
             is_confined: false,
+            is_lenient: false,
+            built_together: Box::default(),
         };
         source.add(normalize(path), text);
         // Resolving a file's includes appends to the list that is being walked.

@@ -41,6 +41,24 @@ impl Source {
         self
     }
 
+    /// Says that it was written for a card, and not for us. A call that a card would refuse then gives
+    /// the host function an error code, and does not end it.
+    pub fn lenient(mut self) -> Self {
+        self.is_lenient = true;
+        self
+    }
+
+    /// Names all the host functions that it will be loaded with, so that nvcc builds it only once.
+    pub fn with_host_functions(mut self, signatures: &[&str]) -> Self {
+        self.built_together = signatures.iter().map(ToString::to_string).collect();
+        self
+    }
+
+    /// Whether it is [lenient](Self::lenient).
+    pub fn is_lenient(&self) -> bool {
+        self.is_lenient
+    }
+
     /// Whether it goes through nvcc.
     pub fn is_native(&self) -> bool {
         self.route != Route::Interpreted
@@ -57,6 +75,10 @@ impl Source {
         for file in &mut source.files {
             let folder = file.path.parent().unwrap_or(Path::new(""));
             file.code = includes::rewrite_with(&file.text, |it| self.header(folder, it));
+            // CS149's header has this macro, which breaks CUDA 13's Thrust. The C library has the type.
+            file.code = file
+                .code
+                .replace("#define uint unsigned int", "#define uint uint");
         }
         source
     }

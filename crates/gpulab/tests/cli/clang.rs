@@ -1,5 +1,7 @@
 //! Clang as the compiler. Run those that need one with `cargo test -p gpulab --test cli -- --ignored clang`.
 
+mod editor;
+
 use crate::desk::{Desk, RIGHT, Ran, UNGUARDED};
 
 /// Runs the kernel `k` of this program, with one buffer.
@@ -154,6 +156,21 @@ fn host_functions_launch_and_are_checked() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_helper_for_both_sides_serves_both() {
+    let desk = Desk::new();
+    let program = "__host__ __device__ int over(int n, int size) { return (n + size - 1) / size; }
+        __global__ void map(const int* in, int* out, int n) {
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i < n) out[i] = in[i] + over(19, 2);
+        }
+        void launch_map(const int* in, int* out, int n) { map<<<over(n, 32), 32>>>(in, out, n); }";
+    desk.write("kernels/patterns/map.cu", program);
+    desk.run("check map --case 33 --compiler clang")
+        .expect(0, &["map: correct"]);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn the_shim_agrees_with_nvrtc() {
     let desk = Desk::new();
     desk.write("shim.cu", include_str!("shim.cu"));
@@ -178,4 +195,10 @@ fn the_shim_agrees_with_nvrtc() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn traced_values_are_those_that_printf_gives() {
+    crate::inside::assert_traces_agree_with_printf("clang");
 }

@@ -13,6 +13,8 @@ pub struct Executable {
     pub signature: String,
     /// The program, in the cache.
     pub file: PathBuf,
+    /// Which of the program's functions it is.
+    pub index: usize,
     /// The file from which set-up may be begun and ended, if there is one.
     pub sets_up_in: Option<String>,
     /// What it must be held to, if anything.

@@ -36,6 +36,14 @@ pub(super) struct Job<'a> {
     pub(super) source: &'a Source,
 }
 
+/// Host functions that one file defines.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Functions<'a> {
+    /// The index of that file.
+    pub(super) file: usize,
+    pub(super) signatures: &'a [Signature<'a>],
+}
+
 /// All that a build gives besides the executable. The cache keeps it as that file's log.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Made {
@@ -47,23 +55,16 @@ pub(super) struct Made {
 }
 
 impl Job<'_> {
-    /// `function` is the host function, with the index of the file that defines it. With none, the
-    /// executable is an empty file.
-    pub(super) fn run(&self, function: Option<(usize, Signature)>) -> Result<(PathBuf, Made)> {
-        let (files, Driver { home, .. }) = (self.files(function), self.driver);
-        let Source { units, options, .. } = self.source;
-        let recipe = format!(
-            "{files:?} {units:?} {options:?} {} {home:?} {:?} {:?} {}",
-            self.source.is_confined(),
-            self.driver.destination,
-            VARIABLES.map(env::var_os),
-            include_str!("job.rs"),
-        );
-        let slot = Slot::new(&recipe, "");
-        let cached = slot.load();
-        if let Some(found) =
-            cached.and_then(|it| Some((it.file, serde_json::from_str(&it.log).ok()?)))
-        {
+    /// Builds an executable that can call each of `functions`. With none, it is an empty file.
+    pub(super) fn run(&self, functions: Functions) -> Result<(PathBuf, Made)> {
+        if let Some(found) = self.cached(functions) {
+            return Ok(found);
+        }
+        let files = self.files(functions);
+        // Whoever else wants this build waits, and then finds it.
+        let slot = self.slot(&files);
+        let _turn = slot.lock();
+        if let Some(found) = self.cached(functions) {
             return Ok(found);
         }
 
@@ -73,10 +74,29 @@ impl Job<'_> {
         for (name, text) in &files {
             folders::write(&folder.join(name), text).map_err(unusable)?;
         }
-        let made = self.build(folder, function.is_some())?;
+        let made = self.build(folder, !functions.signatures.is_empty())?;
         let log = serde_json::to_string(&made).map_err(|error| unusable(error.into()))?;
         let product = slot.store(&folder.join("program"), Vec::new(), log);
         Ok((product.map_err(unusable)?.file, made))
+    }
+
+    /// What [`Self::run`] gave before, if it has run.
+    pub(super) fn cached(&self, functions: Functions) -> Option<(PathBuf, Made)> {
+        let product = self.slot(&self.files(functions)).load()?;
+        Some((product.file, serde_json::from_str(&product.log).ok()?))
+    }
+
+    fn slot(&self, files: &[(String, String)]) -> Slot {
+        let Source { units, options, .. } = self.source;
+        let recipe = format!(
+            "{files:?} {units:?} {options:?} {} {:?} {:?} {:?} {}",
+            self.source.is_confined(),
+            self.driver.home,
+            self.driver.destination,
+            VARIABLES.map(env::var_os),
+            include_str!("job.rs"),
+        );
+        Slot::new(&recipe, "")
     }
 
     fn units(&self) -> impl Iterator<Item = &String> {
@@ -85,19 +105,15 @@ impl Job<'_> {
     }
 
     /// Each file's path within the folder, and its text.
-    fn files(&self, function: Option<(usize, Signature)>) -> Vec<(String, String)> {
+    fn files(&self, Functions { file, signatures }: Functions) -> Vec<(String, String)> {
         let own = self.source.files.iter();
         let mut files: Vec<_> = own
             .map(|file| (format!("{OWN_FOLDER}/{}", file.name), file.code.clone()))
             .collect();
-        if let Some((index, signature)) = function {
+        if !signatures.is_empty() {
             // A definition in a header is taken to be the main file's.
-            let is_unit = self.source.units.contains(&self.source.files[index].name);
-            files[if is_unit { index } else { 0 }].1 += &format!(
-                "{}#undef main\nint main() {{ gpulab_serve([](char (*gpulab_arguments)[256]) \
-                 {{ gpulab_apply({ENTRY}, gpulab_arguments); }}); }}\n",
-                entry_point(signature)
-            );
+            let is_unit = self.source.units.contains(&self.source.files[file].name);
+            files[if is_unit { file } else { 0 }].1 += &main_calling(signatures);
         }
         let ours = [("prelude.h", PRELUDE), (TIMER, TIMER_TEXT), ("program", "")];
         files.extend(ours.map(|(name, text)| (name.to_owned(), text.to_owned())));
@@ -158,6 +174,9 @@ impl Job<'_> {
         if !unit.ends_with(".cpp") {
             arguments.set("-x", "cu");
         }
+        if self.source.has_long_lines() {
+            arguments.set("-brief-diag", "true");
+        }
         arguments.set("-O", "2");
         arguments.set("-include", "../prelude.h");
         arguments.set("-keep-dir", format!("../{index}"));
@@ -181,6 +200,20 @@ impl Job<'_> {
             }
         }
     }
+}
+
+/// The C++ of a `main` that calls one of these: the one whose index is in `GPULAB_FUNCTION`.
+fn main_calling(signatures: &[Signature]) -> String {
+    let (mut entries, mut cases) = (String::new(), String::new());
+    for (index, &signature) in signatures.iter().enumerate() {
+        let entry = format!("{ENTRY}_{index}");
+        entries += &entry_point(&entry, signature);
+        cases += &format!("case {index}: return gpulab_apply({entry}, gpulab_arguments);");
+    }
+    format!(
+        "{entries}#undef main\nint main() {{ gpulab_serve([](char (*gpulab_arguments)[256]) \
+         {{ switch (atoi(getenv(\"GPULAB_FUNCTION\"))) {{ {cases} }} }}); }}\n"
+    )
 }
 
 /// Gives whether it succeeded, and what it said. That goes through a file, whose size has a limit.

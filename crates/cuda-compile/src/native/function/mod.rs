@@ -6,16 +6,17 @@ mod job;
 mod log;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use diagnostic::{Diagnostic, Result};
+use diagnostic::{Diagnostic, Error, Result};
 
 pub use self::executable::Executable;
-use self::job::Job;
+use self::job::{Functions, Job, Made};
 use super::confinement::Confinement;
 use super::driver::Driver;
 use super::toolkit::{Destination, Toolkit};
 use crate::Source;
-use crate::host::{Signature, definition_in, unless_left_out};
+use crate::host::{Signature, definition_in, is_in_entry, unless_left_out};
 use crate::prebuilt::{FORMAT, Prebuilt};
 use crate::source::Route;
 
@@ -50,12 +51,13 @@ impl Toolkit {
             let Some((file, definition)) = definition_in(&source, wanted) else {
                 continue;
             };
-            made = unless_left_out(job.run(Some((file, wanted))), wanted, &definition)?;
-            if let Some((program, _)) = &made {
+            made = unless_left_out(build(&job, file, wanted), wanted, &definition)?;
+            if let Some((index, (program, _))) = &made {
                 let readable = [program.clone(), driver.home.join("lib64")];
                 executable = Some(Executable {
                     signature: signature.to_owned(),
                     file: program.clone(),
+                    index: *index,
                     sets_up_in: (source.route == Route::Native)
                         .then(|| source.files[file].name.clone()),
                     confinement: source
@@ -65,7 +67,7 @@ impl Toolkit {
                 break;
             }
         }
-        let (_, made) = made.map_or_else(|| job.run(None), Ok)?;
+        let (_, made) = made.map_or_else(|| job.run(Functions::default()), |(_, it)| Ok(it))?;
         source.prebuilt = Some(Prebuilt {
             format: FORMAT,
             debug_ptx: made.debug_ptx,
@@ -79,4 +81,22 @@ impl Toolkit {
             executable,
         })
     }
+}
+
+/// Builds `wanted`, which the file of this index defines, and gives its place in the executable.
+/// That has the file's other host functions too, unless a mistake in declaring one spoils it.
+fn build(job: &Job, file: usize, wanted: Signature) -> Result<(usize, (PathBuf, Made))> {
+    let signatures = &[wanted];
+    let alone = Functions { file, signatures };
+    let named = job.source.built_together.iter().map(|it| Signature(it));
+    let is_here = |it: &Signature| definition_in(job.source, *it).is_some_and(|it| it.0 == file);
+    let signatures: &Vec<_> = &named.filter(is_here).collect();
+    let place = signatures.iter().position(|it| it.0 == wanted.0);
+    if let Some(index) = place.filter(|_| job.cached(alone).is_none()) {
+        match job.run(Functions { file, signatures }) {
+            Err(Error::Compile(errors)) if is_in_entry(&errors) => {}
+            built => return Ok((index, built?)),
+        }
+    }
+    Ok((0, job.run(alone)?))
 }
