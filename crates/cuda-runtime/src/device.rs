@@ -6,7 +6,7 @@ use std::time::Duration;
 use diagnostic::Result;
 use simt::{Machine, Texture};
 
-use crate::{Command, Event, HostBlock, HostMemory, Properties, Slice};
+use crate::{Command, Event, HostBlock, HostBytes, HostMemory, Properties, Slice};
 
 /// Somewhere that memory is kept and work is queued.
 pub trait Device {
@@ -21,6 +21,8 @@ pub trait Device {
 
     /// Gives poisoned host memory.
     fn allocate_host(&self, bytes: usize, memory: HostMemory) -> Result<HostBlock>;
+    /// Locks host memory in place, if that can be done and makes copies faster.
+    fn pin(&self, memory: HostBytes) -> HostBlock;
     /// The label and the extent of the buffer that `address` points into, or just past.
     fn locate(&self, address: u64) -> Option<(String, Slice<u8>)>;
     /// Such as `sums[-1]`: the element at `address`, in or near a buffer whose type is known.

@@ -17,8 +17,17 @@ pub enum HostMemory {
     Pinned,
 }
 
-/// Host memory of either kind, which stays at one address.
-pub struct HostBlock(RefCell<Box<dyn DerefMut<Target = [u8]>>>);
+/// Whatever owns some host memory that stays at one address.
+pub type HostBytes = Box<dyn DerefMut<Target = [u8]>>;
+
+/// Host memory of either kind.
+pub struct HostBlock(RefCell<HostBytes>);
+
+impl From<HostBytes> for HostBlock {
+    fn from(memory: HostBytes) -> Self {
+        Self(RefCell::new(memory))
+    }
+}
 
 impl HostBlock {
     /// Takes over `memory`.

@@ -39,7 +39,7 @@ pub use command::{Bytes, Command, Event, Region, Stream};
 pub use device::Device;
 pub use function::{Call, Happening, Host, HostRun, HostVariable, Loaded, Process};
 pub use history::History;
-pub use host_block::{HostBlock, HostMemory, HostRange, POISON};
+pub use host_block::{HostBlock, HostBytes, HostMemory, HostRange, POISON};
 pub use interpreter::HostProgram;
 pub use kernel::Kernel;
 pub use properties::Properties;

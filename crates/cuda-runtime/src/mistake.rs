@@ -58,6 +58,11 @@ impl Mistake {
         }
     }
 
+    /// Whether a card refuses this too, unlike a limit of our own or something that we lack.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self.kind, Kind::Host | Kind::Launch | Kind::OutOfBounds)
+    }
+
     pub(crate) fn into_warning(self) -> Self {
         Self {
             severity: Severity::Warning,

@@ -1,7 +1,7 @@
 //! The state of one caller's runtime, and the way that its work reaches the device.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use diagnostic::Result;
@@ -56,7 +56,8 @@ pub(crate) struct Runtime<'a> {
 
 /// How strictly a caller is held, and what it is forgiven.
 pub(crate) enum Rules {
-    /// A graded host function. It runs ahead of the device, and its first error ends it.
+    /// A graded host function. It runs ahead of the device, and its first error ends it
+    /// unless it has `refusals`.
     Function {
         /// Whether copies across the bus are left out of its time.
         times_kernels_alone: bool,
@@ -64,9 +65,19 @@ pub(crate) enum Rules {
         is_native: bool,
         /// The host arrays that are its results.
         outputs: Vec<Rc<HostBlock>>,
+        refusals: Option<Refusals>,
     },
     /// A whole program, which is treated as a card treats it. Its work is issued call by call.
     Program,
+}
+
+/// The calls of a graded function that have been refused so far.
+#[derive(Default)]
+pub(crate) struct Refusals {
+    /// Their lines, each of which is reported once.
+    pub(crate) sites: BTreeSet<Site>,
+    /// What `cudaGetLastError` would give.
+    pub(crate) last: Option<Code>,
 }
 
 /// A device array that kernels are given in place of pinned memory that they cannot reach.
@@ -156,6 +167,11 @@ impl<'a> Runtime<'a> {
 
     pub(crate) fn is_program(&self) -> bool {
         matches!(self.rules, Rules::Program)
+    }
+
+    /// Whether a call that a card would refuse gives the caller an error code.
+    pub(crate) fn gives_error_codes(&self) -> bool {
+        !matches!(self.rules, Rules::Function { refusals: None, .. })
     }
 
     /// The stream that a handle names. CUDA's own are 0, `cudaStreamLegacy` and `cudaStreamPerThread`.

@@ -13,9 +13,10 @@ use crate::host_log::HostLog;
 use crate::memory::same_length;
 use crate::model::Coverage;
 use crate::stopwatch::Stopwatch;
+use crate::trace::{Answer, Question};
 use crate::{
-    Buffer, Clock, CompilerChoice, Diagnostic, HostBuffer, HostMemory, LaunchProfile, Properties,
-    Result, Slice, Surveyed, Target,
+    Buffer, Clock, CompilerChoice, Diagnostic, Error, HostBuffer, HostMemory, LaunchProfile,
+    POISON, Properties, Result, Slice, Source, Surveyed, Target,
 };
 
 /// Somewhere to keep arrays and run kernels. A clone is the same device.
@@ -25,6 +26,8 @@ pub struct Device {
     pub(crate) compiler: CompilerChoice,
     pub(crate) stopwatch: Rc<Stopwatch>,
     pub(crate) host_log: Rc<RefCell<HostLog>>,
+    /// What memory holds until it is written.
+    blank: u8,
 }
 
 impl Device {
@@ -35,6 +38,43 @@ impl Device {
             stopwatch: Rc::new(Stopwatch::new(Rc::clone(&backend), compiler)),
             backend,
             host_log: Rc::default(),
+            blank: POISON,
+        }
+    }
+
+    /// The same device, with zeros in place of poison, as a new process finds a card's memory.
+    pub fn with_zeroed_memory(self) -> Self {
+        Self { blank: 0, ..self }
+    }
+
+    /// The same simulator, keeping what it will take to [answer](Self::answer) `question`.
+    pub fn expecting(self, question: &Question) -> Self {
+        self.machine().iter_mut().for_each(|it| it.expect(question));
+        self
+    }
+
+    /// Answers that question about the run of `source`, which had these findings.
+    pub fn answer(
+        &self,
+        question: &Question,
+        source: &Source,
+        findings: &[Diagnostic],
+    ) -> Result<Answer> {
+        let answer = match self.machine() {
+            Some(mut machine) => {
+                machine.answer(question, findings, &|file, line| source.place(file, line))
+            }
+            None => Err("only the simulator can look inside a kernel".to_owned()),
+        };
+        answer.map_err(Error::Setup)
+    }
+
+    /// The same device, which knows of no launches, warnings or printing so far.
+    pub(crate) fn with_fresh_log(&self) -> Self {
+        Self {
+            host_log: Rc::default(),
+            blank: POISON,
+            ..self.clone()
         }
     }
 
@@ -60,7 +100,15 @@ impl Device {
 
     /// Allocates a poisoned array. `label` names it in findings.
     pub fn buffer<T: Pod>(&self, label: &str, len: usize) -> Result<Buffer<T>> {
-        Buffer::new(&self.backend, label, len)
+        self.blanked(Buffer::new(&self.backend, label, len)?)
+    }
+
+    /// Gives a new buffer this device's own kind of poison.
+    pub(crate) fn blanked<T>(&self, buffer: Buffer<T>) -> Result<Buffer<T>> {
+        if self.blank != POISON {
+            self.poison(*buffer)?;
+        }
+        Ok(buffer)
     }
 
     /// Allocates an array that holds `data`.
@@ -107,9 +155,9 @@ impl Device {
             .copy(to.address(), from.cast(), Stream::default())
     }
 
-    /// Fills memory with [`POISON`](crate::POISON), and makes it count as never written.
+    /// Fills memory with [`POISON`] or [zeros](Self::with_zeroed_memory), and makes it count as never written.
     pub fn poison<T>(&self, memory: Slice<T>) -> Result<()> {
-        self.backend.poison(memory.cast())
+        self.backend.poison(memory.cast(), self.blank)
     }
 
     /// Waits for the work of every stream.

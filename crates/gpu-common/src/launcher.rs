@@ -73,7 +73,7 @@ impl<'a> Launcher<'a> {
         stopwatch.pause_events()?;
         let run = stopwatch.exclude(|| self.module.start_host(call))?;
         run.finish()?;
-        stopwatch.resume_events()
+        stopwatch.resume()
     }
 
     /// The memory of a `__device__` or `__constant__` variable.

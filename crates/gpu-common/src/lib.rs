@@ -24,30 +24,36 @@ mod host_log;
 mod launcher;
 mod memory;
 mod module;
+mod parsed;
 mod platform;
 mod runtime;
 mod scratch;
 mod stopwatch;
 
-pub use backend::{Simulation, Surveyed};
+pub use backend::{Simulation, Surveyed, is_reset};
 pub use cuda_compile::native;
 pub use cuda_compile::{
-    Compiler, CompilerChoice, Files, Folder, Headers, KernelUsage, MAX_FILE_BYTES, Nvrtc,
-    PUBLIC_HEADERS, Source, Target, cache_folder, compile, is_source_file, prebuild,
+    CacheEntry, Compiler, CompilerChoice, Files, Folder, Headers, KernelUsage, MAX_FILE_BYTES,
+    Nvrtc, PUBLIC_HEADERS, Source, Target, Watch, cache_folder, compile, editor_files,
+    is_source_file, prebuild,
 };
 pub use cuda_runtime::{
     Argument, ArgumentKind, ByValue, Call, Dim3, Event, HostMemory, HostRun, POISON, Properties,
     Shape, Slice,
 };
 pub use device::Device;
-pub use diagnostic::{Diagnostic, Error, Kind, Place, Result, Severity, atomic, text};
+pub use diagnostic::{
+    Diagnostic, Error, Kind, Lead, Place, Result, Severity, Thread, atomic, text,
+};
 pub use launcher::Launcher;
 pub use memory::{Buffer, HostBuffer, HostSlice};
 pub use module::Module;
 pub use platform::Platform;
 pub use simt::model;
 pub use simt::occupancy;
+pub use simt::trace;
 pub use simt::{
-    AddressMode, Card, ChannelKind, Counters, LaunchProfile, MAX_BUFFER_BYTES, Texture,
+    AddressMode, Card, ChannelKind, Counters, LaunchProfile, LineCounters, MAX_BUFFER_BYTES,
+    Texture, Unit,
 };
 pub use stopwatch::Clock;

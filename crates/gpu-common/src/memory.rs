@@ -7,7 +7,7 @@ use std::rc::Rc;
 use bytemuck::Pod;
 use cuda_runtime::HostBlock;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Placement};
 use crate::{Error, HostMemory, Result, Slice};
 
 /// An array in device memory, freed when dropped. `*buffer` is its [`Slice`].
@@ -19,7 +19,7 @@ pub struct Buffer<T> {
 impl<T: Pod> Buffer<T> {
     pub(crate) fn new(backend: &Rc<dyn Backend>, label: &str, len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>()) as u64;
-        let address = backend.allocate(label, bytes, size_of::<T>() as u32)?;
+        let address = backend.allocate(label, bytes, size_of::<T>() as u32, Placement::Anywhere)?;
         Ok(Self {
             backend: Rc::clone(backend),
             slice: Slice::from_raw(address, len),
@@ -34,11 +34,12 @@ impl Buffer<u8> {
         label: &str,
         bytes: u64,
         element_size: u32,
+        placement: Placement,
     ) -> Result<Self> {
         Ok(Self {
             backend: Rc::clone(backend),
             slice: Slice::from_raw(
-                backend.allocate(label, bytes, element_size)?,
+                backend.allocate(label, bytes, element_size, placement)?,
                 bytes as usize,
             ),
         })

@@ -12,7 +12,7 @@ use crate::backend::Code;
 use crate::scratch::Pool;
 use crate::{
     Argument, Call, Device, Diagnostic, Error, HostRun, KernelUsage, Result, Shape, Source, Target,
-    compile,
+    compile, parsed,
 };
 
 /// A loaded program.
@@ -62,7 +62,7 @@ impl Device {
 impl Module {
     fn load(device: &Device, source: &Source) -> Result<Self> {
         let compiled = compile(device.compiler, source, device.backend.target())?;
-        let program = Arc::new(compiled.program()?);
+        let program = parsed::program(&compiled)?;
         host::check_kernels(&program, source)?;
         let assembled = match device.backend.target() {
             Target::Card(_) => Vec::new(),

@@ -57,6 +57,16 @@ impl Device {
         Platform::default().simulator(simulation)
     }
 
+    /// Somewhere to run other code without a trace in this device's account of its own run: the same
+    /// card, or else a fresh simulator of the same card.
+    pub fn aside(&self, simulation: Simulation) -> Self {
+        if self.is_card() {
+            return self.with_fresh_log();
+        }
+        let (compiler, card) = (self.compiler, self.properties().card);
+        Platform { compiler, card }.simulator(simulation)
+    }
+
     /// Makes a [surveyor](Platform::surveyor), on the default [`Platform`].
     pub fn surveyor(profile: &CardProfile, simulation: Simulation) -> Self {
         Platform::default().surveyor(profile, simulation)

@@ -4,9 +4,10 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Duration;
 
-use cuda_runtime::{Command, History, HostBlock, Kernel, Launch, Loaded};
+use cuda_runtime::{Command, History, HostBlock, HostBytes, Kernel, Launch, Loaded};
 use simt::{Machine, Touched};
 
+use crate::backend::Placement;
 use crate::stopwatch::FIRST_FREE_EVENT;
 use crate::{
     Argument, Device, Diagnostic, Event, HostMemory, Module, Properties, Result, Slice, Texture,
@@ -36,6 +37,10 @@ impl cuda_runtime::Device for Device {
         self.backend.allocate_host(bytes, memory)
     }
 
+    fn pin(&self, memory: HostBytes) -> HostBlock {
+        self.backend.pin(memory)
+    }
+
     fn locate(&self, address: u64) -> Option<(String, Slice<u8>)> {
         self.backend.locate(address)
     }
@@ -45,7 +50,7 @@ impl cuda_runtime::Device for Device {
     }
 
     fn poison(&self, memory: Slice<u8>) -> Result<()> {
-        self.backend.poison(memory)
+        Device::poison(self, memory)
     }
 
     fn judge_output(&self, memory: Slice<u8>) -> Result<()> {
@@ -94,13 +99,11 @@ impl cuda_runtime::Device for Device {
     }
 
     fn start_clock(&self) -> Result<()> {
-        self.stopwatch.resume_events()
+        self.stopwatch.resume()
     }
 
     fn off_the_clock(&self, action: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        self.stopwatch.pause_events()?;
-        self.backend.synchronize()?;
-        self.stopwatch.exclude(action)
+        self.stopwatch.wait(action)
     }
 
     fn charge(&self, time: Duration) {
@@ -174,9 +177,13 @@ impl Loaded for Module {
     }
 
     fn scratch(&self, label: &str, bytes: u64) -> Result<Slice<u8>> {
-        self.scratch
-            .borrow_mut()
-            .take_bytes(&self.device, label, bytes)
+        let mut pool = self.scratch.borrow_mut();
+        pool.take_bytes(&self.device, label, bytes, Placement::Anywhere)
+    }
+
+    fn mappable_scratch(&self, label: &str, bytes: u64) -> Result<Slice<u8>> {
+        let mut pool = self.scratch.borrow_mut();
+        pool.take_bytes(&self.device, label, bytes, Placement::Mappable)
     }
 
     fn warn(&self, warning: Diagnostic) {

@@ -5,6 +5,7 @@
 
 use bytemuck::Pod;
 
+use crate::backend::Placement;
 use crate::{Buffer, Device, Error, Result, Slice};
 
 /// The most scratch that one run may hold.
@@ -19,6 +20,7 @@ pub(crate) struct Pool(Vec<Block>);
 struct Block {
     label: String,
     buffer: Buffer<u8>,
+    placement: Placement,
     /// How many runs ago it was last handed out. Zero means that it is in use.
     idle_runs: u32,
 }
@@ -31,7 +33,13 @@ impl Pool {
         len: usize,
     ) -> Result<Slice<T>> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let memory = self.take_block(device, label, bytes, size_of::<T>() as u32)?;
+        let memory = self.take_block(
+            device,
+            label,
+            bytes,
+            size_of::<T>() as u32,
+            Placement::Anywhere,
+        )?;
         Ok(memory.cast())
     }
 
@@ -41,8 +49,9 @@ impl Pool {
         device: &Device,
         label: &str,
         bytes: u64,
+        placement: Placement,
     ) -> Result<Slice<u8>> {
-        self.take_block(device, label, bytes as usize, 0)
+        self.take_block(device, label, bytes as usize, 0, placement)
     }
 
     fn take_block(
@@ -51,9 +60,13 @@ impl Pool {
         label: &str,
         bytes: usize,
         element_size: u32,
+        placement: Placement,
     ) -> Result<Slice<u8>> {
         let fits = |block: &&mut Block| {
-            block.idle_runs > 0 && block.buffer.len() == bytes && block.label == label
+            block.idle_runs > 0
+                && block.buffer.len() == bytes
+                && block.label == label
+                && block.placement == placement
         };
         if let Some(block) = self.0.iter_mut().find(fits) {
             block.idle_runs = 0;
@@ -69,13 +82,21 @@ impl Pool {
                 available,
             });
         }
-        let buffer = device
-            .stopwatch
-            .exclude(|| Buffer::of_bytes(&device.backend, label, bytes as u64, element_size))?;
+        let allocate = || {
+            Buffer::of_bytes(
+                &device.backend,
+                label,
+                bytes as u64,
+                element_size,
+                placement,
+            )
+        };
+        let buffer = device.stopwatch.exclude(|| device.blanked(allocate()?))?;
         let slice = *buffer;
         self.0.push(Block {
             label: label.to_owned(),
             buffer,
+            placement,
             idle_runs: 0,
         });
         Ok(slice)

@@ -34,10 +34,13 @@ fn lap_events(lap: usize) -> [Event; 2] {
     [0, 1].map(|side| Event(FIRST_FREE_EVENT + MAX_HANDLES + 2 * lap + side))
 }
 
-/// Keeps the card busy for about 100 microseconds, while the host queues the work to be timed.
-const DELAY: &str = "extern \"C\" __global__ void delay() {
-    for (long long start = clock64(); clock64() - start < 200000;) {}
+const DELAY: &str = "extern \"C\" __global__ void delay(int cycles) {
+    for (long long start = clock64(); clock64() - start < cycles;) {}
 }";
+/// Keeps the card busy for about 100 microseconds, while the host queues the work to be timed.
+const QUEUING_CYCLES: i32 = 200_000;
+/// A pause this long may have put our thread to sleep, or driven the driver out of the CPU's caches.
+const COOLING: Duration = Duration::from_micros(30);
 
 pub(crate) struct Stopwatch {
     backend: Rc<dyn Backend>,
@@ -47,6 +50,8 @@ pub(crate) struct Stopwatch {
     delay: OnceCell<Box<dyn Code>>,
     /// Host time within the current run that does not count.
     excluded: Cell<Duration>,
+    /// When the host's clock last went on after a [wait](Self::wait), if nothing has been queued since.
+    idle_since: Cell<Option<Instant>>,
     /// Work of the host's that counts, though the clock did not see it.
     added: Cell<Duration>,
     events: Cell<Events>,
@@ -71,6 +76,7 @@ impl Stopwatch {
             filler: OnceCell::new(),
             delay: OnceCell::new(),
             excluded: Cell::default(),
+            idle_since: Cell::default(),
             added: Cell::default(),
             events: Cell::default(),
             laps: RefCell::default(),
@@ -88,14 +94,17 @@ impl Stopwatch {
             Clock::Host => {
                 self.backend.synchronize()?;
                 self.excluded.take();
+                self.idle_since.take();
                 let start = Instant::now();
                 queue()?;
                 self.backend.synchronize()?;
-                Ok(start.elapsed().saturating_sub(self.excluded.take()))
+                // Tidying up after a host function is our work, and not the run's.
+                let end = self.idle_since.take().unwrap_or_else(Instant::now);
+                Ok((end - start).saturating_sub(self.excluded.take()))
             }
             Clock::Events => {
                 self.events.set(Events::Paused(Duration::ZERO));
-                let ran = self.resume_events().and_then(|()| queue());
+                let ran = self.resume().and_then(|()| queue());
                 let paused = ran.and_then(|()| self.pause_events());
                 self.events.take();
                 paused
@@ -123,10 +132,11 @@ impl Stopwatch {
         }
     }
 
-    /// Has [`Clock::Events`] count the work that is queued next, if it is paused.
-    pub(crate) fn resume_events(&self) -> Result<()> {
+    /// Has either clock count the work that is queued next.
+    pub(crate) fn resume(&self) -> Result<()> {
+        self.idle_since.take();
         if let Events::Paused(time) = self.events.get() {
-            self.delay()?;
+            self.delay(QUEUING_CYCLES)?;
             self.backend.record(START, Stream::default())?;
             self.events.set(Events::Running(time));
         }
@@ -165,6 +175,24 @@ impl Stopwatch {
         self.backend.record(end, stream)
     }
 
+    /// Waits for all work, and then does a host function's `action` with both clocks stopped. Any
+    /// work after that must come after [`Self::resume`].
+    pub(crate) fn wait(&self, action: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.pause_events()?;
+        self.backend.synchronize()?;
+        self.exclude(|| {
+            let start = Instant::now();
+            action()?;
+            // A real program's next launch would not be slowed by our talk with its process.
+            if matches!(self.backend.target(), Target::Card(_)) && start.elapsed() > COOLING {
+                self.delay(0)?;
+            }
+            Ok(())
+        })?;
+        self.idle_since.set(Some(Instant::now()));
+        Ok(())
+    }
+
     /// Stops the host clock for `action`. Work queued before it is finished first, on the clock.
     pub(crate) fn exclude<T>(&self, action: impl FnOnce() -> Result<T>) -> Result<T> {
         if !matches!(self.backend.target(), Target::Card(_)) {
@@ -189,14 +217,20 @@ impl Stopwatch {
         self.backend.fill(**filler, 0, Stream::default())
     }
 
-    fn delay(&self) -> Result<()> {
+    fn delay(&self, cycles: i32) -> Result<()> {
         let code = get_or_try(&self.delay, || {
             let source = Source::from_text("delay.cu", DELAY);
             let compiled = compile(self.compiler, &source, self.backend.target())?;
             self.backend
                 .load(&source, &Arc::new(compiled.program()?), &compiled.cubin)
         })?;
-        code.launch("delay", &Shape::new(1, 1), &[], Stream::default(), false)
+        code.launch(
+            "delay",
+            &Shape::new(1, 1),
+            &[&cycles],
+            Stream::default(),
+            false,
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 use diagnostic::{Diagnostic, Kind, Place};
 use simt::LaunchProfile;
+use simt::trace::Answer;
 
 /// The most findings that are kept. The first few are the ones to mend.
 const MAX_FINDINGS: usize = 100;
@@ -17,6 +18,8 @@ pub struct Report {
     pub profile: Option<LaunchProfile>,
     /// Whatever else the user should know, each a sentence without its full stop.
     pub notes: Vec<String>,
+    /// The answer, if a question was asked, or why there is none.
+    pub answer: Option<Result<Answer, String>>,
 }
 
 impl Report {
@@ -43,19 +46,9 @@ impl Report {
 
     /// Adds one launch's counters.
     pub fn count(&mut self, launch: LaunchProfile) {
-        let Some(sum) = &mut self.profile else {
-            self.profile = Some(launch);
-            return;
-        };
-        sum.total += launch.total;
-        for line in launch.lines {
-            match sum
-                .lines
-                .binary_search_by_key(&(&line.file, line.line), |it| (&it.file, it.line))
-            {
-                Ok(index) => sum.lines[index].counters += line.counters,
-                Err(index) => sum.lines.insert(index, line),
-            }
+        match &mut self.profile {
+            Some(sum) => sum.absorb(launch),
+            None => self.profile = Some(launch),
         }
     }
 }

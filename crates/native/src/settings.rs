@@ -4,6 +4,7 @@ use cuda_compile::native::Toolkit;
 use cuda_runtime::Device;
 use simt::Card;
 use simt::model::CardProfile;
+use simt::trace::Question;
 
 /// What each process's simulator is like.
 pub struct Settings {
@@ -19,6 +20,8 @@ pub struct Settings {
     pub simulator: Box<dyn Fn() -> Box<dyn Device> + Sync>,
     /// Whether to keep [`Report::profile`](crate::Report::profile), which runs each launch twice.
     pub counters: bool,
+    /// What [`Report::answer`](crate::Report::answer) is to answer.
+    pub question: Option<Question>,
 }
 
 /// How a command ended.

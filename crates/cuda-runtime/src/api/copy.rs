@@ -279,16 +279,18 @@ impl<'a> Runtime<'a> {
         let is_symbol = |address| matches!(self.caller.variable_at(address), Ok(Some(_)));
         let right =
             KINDS[usize::from(!to_side.is_on_host()) + 2 * usize::from(!from_side.is_on_host())];
-        let mistake = Mistake::new(message).advise(
-            match right == KINDS[0] && (is_symbol(to) || is_symbol(from)) {
-                true => {
-                    "reach a __device__ variable with cudaMemcpyToSymbol or cudaMemcpyFromSymbol"
-                        .to_owned()
-                }
-                false => format!("the destination comes first; if it does here, write {right}"),
-            },
-        );
-        if self.is_program() && !claims.contains(&(Side::Pageable, true)) {
+        let mistake = Mistake::new(message).advise(match right == KINDS[0] {
+            true if is_symbol(to) || is_symbol(from) => {
+                "reach a __device__ variable with cudaMemcpyToSymbol or cudaMemcpyFromSymbol"
+                    .to_owned()
+            }
+            true => format!(
+                "the device's end must be memory from cudaMalloc, and a cudaArray has \
+                     cudaMemcpy2DToArray; between two arrays on the host, write {right}"
+            ),
+            false => format!("the destination comes first; if it does here, write {right}"),
+        });
+        if self.gives_error_codes() && !claims.contains(&(Side::Pageable, true)) {
             self.warn(mistake);
             return Ok(());
         }

@@ -139,6 +139,7 @@ impl Runtime<'_> {
         if blocks == 0 {
             let empty = refusal(format!("its grid of {} has no blocks", shape.grid));
             self.refuse_or_warn(
+                self.is_program(),
                 empty.advise("round up, as in (n + 255) / 256, and skip the launch when n is 0"),
             )?;
         }
@@ -166,7 +167,7 @@ impl Runtime<'_> {
             let greedy = refusal(format!(
                 "it asks for {wanted} bytes of dynamic shared memory, and has opted in to {limit}"
             ));
-            self.refuse_or_warn(greedy.advise("first call cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)"))?;
+            self.refuse_or_warn(self.gives_error_codes(), greedy.advise("first call cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)"))?;
         }
         let resident = || self.resident_blocks(address, kernel, threads, shape.shared_bytes);
         if threads * Card::MAX_THREAD_REGISTERS > Card::REGISTERS && resident() == 0 {
@@ -195,9 +196,9 @@ impl Runtime<'_> {
         Ok(())
     }
 
-    /// A card refuses this. A graded function is let off with a warning.
-    fn refuse_or_warn(&self, mistake: Mistake) -> Checked {
-        if self.is_program() {
+    /// A card refuses this. A graded function may be let off with a warning.
+    fn refuse_or_warn(&self, refuses: bool, mistake: Mistake) -> Checked {
+        if refuses {
             return Err(mistake.into());
         }
         self.warn(mistake);

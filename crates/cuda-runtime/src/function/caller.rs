@@ -26,8 +26,8 @@ pub(crate) struct Graded<'a> {
     pub(super) source: &'a Source,
     pub(super) host: Rc<dyn Host + 'a>,
     heap_bytes: Cell<u64>,
-    /// The device arrays that have been freed, oldest first, with their labels.
-    freed: RefCell<VecDeque<(String, Slice<u8>)>>,
+    /// The device arrays that have been freed, oldest first, with their labels and sides.
+    freed: RefCell<VecDeque<(String, Side, Slice<u8>)>>,
     /// Room for the variables that no kernel uses, which the assembler drops.
     unused_variables: RefCell<HashMap<String, Slice<u8>>>,
 }
@@ -44,16 +44,16 @@ impl<'a> Graded<'a> {
         }
     }
 
-    fn reuse(&self, label: &str, len: u64) -> Option<Slice<u8>> {
+    fn reuse(&self, label: &str, len: u64, side: Side) -> Option<Slice<u8>> {
         let mut freed = self.freed.borrow_mut();
-        let bytes: u64 = freed.iter().map(|(_, memory)| memory.bytes()).sum();
+        let bytes: u64 = freed.iter().map(|(.., memory)| memory.bytes()).sum();
         if freed.len() <= QUARANTINED_ARRAYS && bytes <= QUARANTINED_BYTES {
             return None;
         }
         let oldest = freed
             .iter()
-            .position(|(old, memory)| old == label && memory.bytes() == len)?;
-        freed.remove(oldest).map(|(_, memory)| memory)
+            .position(|(old, was, memory)| old == label && *was == side && memory.bytes() == len)?;
+        freed.remove(oldest).map(|(.., memory)| memory)
     }
 }
 
@@ -76,8 +76,14 @@ impl Caller for Graded<'_> {
 
     fn allocate(&self, label: &str, bytes: u64, side: Side) -> Result<Allocation> {
         if !side.is_on_host() {
-            let reused = self.reuse(label, bytes);
-            let memory = reused.map_or_else(|| self.loaded.scratch(label, bytes), Ok)?;
+            let reused = self.reuse(label, bytes, side);
+            let fresh = || {
+                let managed = (side == Side::Managed).then(|| self.host.managed(label, bytes));
+                managed
+                    .flatten()
+                    .unwrap_or_else(|| self.loaded.scratch(label, bytes))
+            };
+            let memory = reused.map_or_else(fresh, Ok)?;
             return Ok(Allocation {
                 address: memory.address,
                 block: None,
@@ -103,7 +109,7 @@ impl Caller for Graded<'_> {
         } else {
             self.freed
                 .borrow_mut()
-                .push_back((label.to_owned(), memory));
+                .push_back((label.to_owned(), side, memory));
         }
     }
 

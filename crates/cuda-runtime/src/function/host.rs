@@ -22,7 +22,11 @@ pub trait Host {
 
     /// Gives poisoned memory, pageable or pinned, that it and the runtime can both reach.
     fn memory(&self, bytes: u64, side: Side) -> Result<Allocation>;
-    /// Takes such memory from it. Work that is queued may still use it.
+    /// Gives device memory that it can reach too, if ordinary device memory will not do.
+    fn managed(&self, _label: &str, _bytes: u64) -> Option<Result<Slice<u8>>> {
+        None
+    }
+    /// Takes pageable or pinned memory from it. Work that is queued may still use it.
     fn release(&self, _memory: Slice<u8>) {}
 
     /// The device variable that it knows by `address`.

@@ -22,6 +22,8 @@ pub trait Loaded {
     fn variable(&self, name: &str) -> Option<Slice<u8>>;
     /// Uninitialised memory that lasts until the end of the run. `label` names it in findings.
     fn scratch(&self, label: &str, bytes: u64) -> Result<Slice<u8>>;
+    /// The same, in whole pages at an address that a native process has room for.
+    fn mappable_scratch(&self, label: &str, bytes: u64) -> Result<Slice<u8>>;
     /// Keeps a warning about the host function.
     fn warn(&self, warning: Diagnostic);
     /// Where the run's launches and copies are noted.

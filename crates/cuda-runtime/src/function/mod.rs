@@ -9,6 +9,7 @@ mod engine;
 mod host;
 mod loaded;
 mod process;
+mod refusals;
 mod run;
 
 pub use call::Call;

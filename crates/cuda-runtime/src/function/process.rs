@@ -14,8 +14,8 @@ use super::host::Host;
 use super::loaded::Loaded;
 use super::run::HostRun;
 use crate::mistake::{Checked, Mistake};
-use crate::runtime::{Queued, Reply, Runtime, SUCCESS};
-use crate::{Direction, Side, Site};
+use crate::runtime::{Queued, Reply, Runtime};
+use crate::{Direction, Site};
 
 /// One call of a host function, as a process that stops whenever it needs the runtime.
 pub trait Process: Host {
@@ -38,7 +38,7 @@ pub enum Happening {
         /// The thread that makes it.
         thread: u64,
     },
-    /// It uses pinned memory that is being watched.
+    /// It uses managed memory, or pinned memory that is being watched.
     Touched(u64, Direction),
     /// It begins or ends its set-up, in which nothing is timed but kernels.
     SetsUp(bool),
@@ -128,19 +128,18 @@ impl<'a> Native<'a> {
 
 fn answer<'a>(runtime: &mut Runtime<'a>, name: &str, arguments: &[u64]) -> Checked<Reply<'a>> {
     let unsupported = |message| diagnostic::Error::Unsupported(message).into();
-    let wants_managed = match (name, arguments) {
-        // Every call that returns has succeeded.
-        ("last_error", _) => return Ok(Reply::Now(SUCCESS)),
-        ("allocate", &[_, _, memory]) => crate::api::side(memory) == Side::Managed,
-        _ => name == "place_managed",
-    };
-    if wants_managed {
-        let message = "managed memory is not offered to a host function that needs nvcc; \
-            use cudaMalloc and cudaMemcpy";
-        return Err(unsupported(message.to_owned()));
+    match (name, arguments) {
+        ("last_error", &[clears]) => return Ok(Reply::Now(runtime.last_refusal(clears != 0))),
+        ("place_managed", _) => {
+            let message = "a __managed__ variable is not offered to a host function that needs \
+                nvcc; use cudaMallocManaged";
+            return Err(unsupported(message.to_owned()));
+        }
+        _ => {}
     }
     let unknown = || Err(unsupported(format!("gpulab has no call `{name}`")));
-    runtime.answer(name, arguments).unwrap_or_else(unknown)
+    let reply = runtime.answer(name, arguments).unwrap_or_else(unknown);
+    reply.or_else(|failure| runtime.refuse(failure).map(Reply::Now))
 }
 
 /// Does a call's work now, while the clock is stopped. A launch is left for the clock, and waited for.

@@ -15,7 +15,7 @@ use super::caller::Graded;
 use super::engine::{Engine, Input, Step};
 use crate::arrays::{Array, Arrays};
 use crate::mistake::{Checked, Failure, Mistake};
-use crate::runtime::{Queued, Reply, Rules, Runtime, Sequel};
+use crate::runtime::{Queued, Refusals, Reply, Rules, Runtime, Sequel};
 use crate::{Caller, Command, HostRange, Side, Slice};
 
 /// The most launches in one call.
@@ -58,6 +58,7 @@ impl<'a> HostRun<'a> {
             times_kernels_alone: call.times_kernels_alone,
             is_native: caller.source.is_native(),
             outputs: Vec::new(),
+            refusals: caller.source.is_lenient().then(Refusals::default),
         };
         Self {
             runtime: Runtime::new(caller.loaded.device(), caller.clone(), rules),

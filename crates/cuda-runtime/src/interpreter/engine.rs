@@ -85,7 +85,10 @@ impl<'a> Interpreter<'a> {
             .name
             .strip_prefix("gpulab_")
             .and_then(|name| runtime.answer(name, &words));
-        of_cuda.unwrap_or_else(|| runtime.answer_library(&call.name, &words))
+        match of_cuda {
+            Some(reply) => reply.or_else(|failure| runtime.refuse(failure).map(Reply::Now)),
+            None => runtime.answer_library(&call.name, &words),
+        }
     }
 
     /// Runs the thread up to its next call, unless it makes a mistake on the way.

@@ -36,7 +36,8 @@ impl Launches {
                 self.configure(runtime, host, kernel, shape(shared))
             }
             ("cudaLaunchDeviceV2", &[_, stream]) => {
-                self.launch_configured(runtime, stream).map(|()| SUCCESS)
+                let launched = self.launch_configured(runtime, stream);
+                launched.map_or_else(|failure| runtime.refuse(failure), |()| Ok(SUCCESS))
             }
             ("__cudaPushCallConfiguration", [_, _, _, _]) => {
                 self.pushed.push(call.arguments.clone());
@@ -47,7 +48,7 @@ impl Launches {
             }
             ("cudaLaunchKernel", &[kernel, _, _, pointers, shared, stream]) => runtime
                 .launch_with_pointers(kernel, shape(shared), pointers, stream, false)
-                .map(|()| SUCCESS),
+                .map_or_else(|failure| runtime.refuse(failure), |()| Ok(SUCCESS)),
             _ => return None,
         })
     }

@@ -29,8 +29,7 @@ impl<'a> Runtime<'a> {
             ("gpulab_seconds", []) => {
                 return Ok(Reply::WhenIdle(Box::new(|run| Ok(run.seconds().to_bits()))));
             }
-            // Every call that returns has succeeded.
-            ("gpulab_last_error", _) => SUCCESS,
+            ("gpulab_last_error", &[clears]) => self.last_refusal(clears as u8 != 0),
             ("gpulab_exit", &[status]) => {
                 return Err(Mistake::new(format!(
                     "the host function called exit({})",

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, Region, Stream};
+use cuda_runtime::{HostBlock, HostBytes, Region, Stream};
 use simt::Machine;
 
 use crate::model::Coverage;
@@ -23,9 +23,18 @@ use crate::{
 };
 
 pub(crate) use card::Gpu;
+pub use card::is_reset;
 pub use simulation::Simulation;
 pub(crate) use simulator::Simulator;
 pub use surveying::Surveyed;
+
+/// Where an array of the device's may lie.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Placement {
+    Anywhere,
+    /// At the start of a page in [`simt::HOST_MAPPED`], where a native process can map a copy of it.
+    Mappable,
+}
 
 pub(crate) trait Backend {
     fn properties(&self) -> &Properties;
@@ -33,13 +42,22 @@ pub(crate) trait Backend {
     fn free_bytes(&self) -> Result<u64>;
 
     /// Gives poisoned memory at an address that is a multiple of 256.
-    fn allocate(&self, label: &str, bytes: u64, element_size: u32) -> Result<u64>;
+    fn allocate(
+        &self,
+        label: &str,
+        bytes: u64,
+        element_size: u32,
+        placement: Placement,
+    ) -> Result<u64>;
     fn free(&self, address: u64);
     /// The label and the extent of the buffer that `address` points into, or just past.
     fn locate(&self, address: u64) -> Option<(String, Slice<u8>)>;
     fn allocate_host(&self, bytes: usize, memory: HostMemory) -> Result<HostBlock>;
-    /// Makes memory uninitialised again.
-    fn poison(&self, memory: Slice<u8>) -> Result<()>;
+    fn pin(&self, memory: HostBytes) -> HostBlock {
+        memory.into()
+    }
+    /// Makes memory uninitialised again, with this byte in it.
+    fn poison(&self, memory: Slice<u8>, byte: u8) -> Result<()>;
     /// Says that this memory is a result, so that nothing uninitialised may have gone into it.
     fn judge_output(&self, memory: Slice<u8>) -> Result<()>;
 

@@ -11,6 +11,7 @@ pub struct Simulation {
     pub(super) instruction_budget: u64,
     pub(super) memory_bytes: u64,
     pub(super) stops_when_wild: bool,
+    pub(super) is_reordered: bool,
 }
 
 impl Simulation {
@@ -22,12 +23,18 @@ impl Simulation {
         instruction_budget: 2_000_000_000,
         memory_bytes: 2 << 30,
         stops_when_wild: false,
+        is_reordered: false,
     };
     /// Bounds checks alone, on optimised PTX: the fastest way to get a result.
     pub const FAST: Self = Self {
         optimized: true,
         checks: Checks::Bounds,
         ..Self::CHECKED
+    };
+    /// Bounds checks alone, on unoptimised PTX: the fastest run that still has the source's variables.
+    pub const TRACEABLE: Self = Self {
+        optimized: false,
+        ..Self::FAST
     };
     /// Counters and bounds checks, on optimised PTX.
     pub const COUNTED: Self = Self {
@@ -47,6 +54,14 @@ impl Simulation {
     pub const fn stopping_when_wild(self) -> Self {
         Self {
             stops_when_wild: true,
+            ..self
+        }
+    }
+
+    /// Says whether warps and blocks run in another order than by their numbers, as they may on a card.
+    pub const fn reordered_if(self, is_reordered: bool) -> Self {
+        Self {
+            is_reordered,
             ..self
         }
     }

@@ -4,6 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 use cuda_runtime::{HostBlock, Region, Stream};
@@ -12,7 +13,7 @@ use simt::{Machine, MemoryError};
 
 use super::surveying::{Queued, Surveyed, Surveying};
 use super::translate::{launch_error, memory_error, texture_error};
-use super::{Backend, Code};
+use super::{Backend, Code, Placement};
 use crate::{
     Argument, Card, Diagnostic, Error, Event, HostMemory, KernelUsage, LaunchProfile, POISON,
     Properties, Result, Shape, Simulation, Slice, Source, Target, Texture,
@@ -53,6 +54,7 @@ impl Simulator {
             counters: simulation.counters,
             instruction_budget: simulation.instruction_budget,
             memory_limit: simulation.memory_bytes,
+            is_reordered: simulation.is_reordered,
         });
         let mut properties = Properties::new("simulator".to_owned(), card, simulation.memory_bytes);
         properties.peak_bandwidth = None;
@@ -110,9 +112,22 @@ impl Backend for Simulator {
         Ok(0)
     }
 
-    fn allocate(&self, label: &str, bytes: u64, element_size: u32) -> Result<u64> {
-        let address = self.memory(|machine| machine.allocate(label, bytes, element_size))?;
-        self.poison(Slice::from_raw(address, bytes as usize))?;
+    fn allocate(
+        &self,
+        label: &str,
+        bytes: u64,
+        element_size: u32,
+        placement: Placement,
+    ) -> Result<u64> {
+        let words = |_| {
+            let words: Vec<_> = (0..bytes.div_ceil(4)).map(|_| AtomicU32::new(0)).collect();
+            Some(Box::new(words) as simt::Mapping)
+        };
+        let address = self.memory(|machine| match placement {
+            Placement::Anywhere => machine.allocate(label, bytes, element_size),
+            Placement::Mappable => machine.allocate_mapped(label, bytes, words),
+        })?;
+        self.poison(Slice::from_raw(address, bytes as usize), POISON)?;
         Ok(address)
     }
 
@@ -131,8 +146,8 @@ impl Backend for Simulator {
         super::pageable(bytes)
     }
 
-    fn poison(&self, memory: Slice<u8>) -> Result<()> {
-        self.memory(|machine| machine.poison(memory.address(), memory.bytes(), POISON))
+    fn poison(&self, memory: Slice<u8>, byte: u8) -> Result<()> {
+        self.memory(|machine| machine.poison(memory.address(), memory.bytes(), byte))
     }
 
     fn judge_output(&self, memory: Slice<u8>) -> Result<()> {

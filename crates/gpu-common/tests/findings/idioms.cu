@@ -25,6 +25,25 @@ __global__ void spare_threads_use_what_they_read(int* a, int* out, int n) {
     out[i] = value;
 }
 
+//@ launch spare_reads_wait_in_an_array<<<1, 32>>>(a=iota:40, 40)
+__global__ void spare_reads_wait_in_an_array(int* a, int n) {
+    int i = threadIdx.x, values[2];
+    for (int k = 0; k < 2; k++) values[k] = a[min(i + 32 * k, n - 1)];
+    for (int k = 0; k < 2; k++) {
+        if (i + 32 * k < n) a[i + 32 * k] = values[k] + 1;  //~ warning[race] never used
+    }
+}
+
+//@ launch spare_reads_come_out_of_an_array<<<1, 32>>>(a=iota:40, out=0:64, 40)
+__global__ void spare_reads_come_out_of_an_array(int* a, int* out, int n) {
+    int i = threadIdx.x, values[2];
+    for (int k = 0; k < 2; k++) values[k] = a[min(i + 32 * k, n - 1)];
+    for (int k = 0; k < 2; k++) {
+        if (i + 32 * k < n) a[i + 32 * k] = values[k] + 1;  //~ error[race]
+        out[i + 32 * k] = values[k];
+    }
+}
+
 //@ launch peek_saves_an_atomic<<<2, 64>>>(best=0:1)
 //@ gives best: 63
 __global__ void peek_saves_an_atomic(int* best) {

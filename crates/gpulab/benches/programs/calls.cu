@@ -18,7 +18,9 @@ int main() {
     size_t bytes = host.size();
     int* device;
     cudaMalloc(&device, bytes);
-    double up = seconds_of([&] { cudaMemcpy(device, host.data(), bytes, cudaMemcpyHostToDevice); });
+    // The first copy also waits for the system to provide the array's pages.
+    auto upload = [&] { cudaMemcpy(device, host.data(), bytes, cudaMemcpyHostToDevice); };
+    double first = seconds_of(upload), up = seconds_of(upload);
     double down = seconds_of([&] { cudaMemcpy(host.data(), device, bytes, cudaMemcpyDeviceToHost); });
     cudaFree(device);
 
@@ -30,6 +32,7 @@ int main() {
     cudaFree(device);
 
     printf("%-28s%7.3f s\n", "10,000 launches of a warp", launches);
+    printf("%-28s%7.3f GB/s\n", "256 MiB to a new array", bytes / first / 1e9);
     printf("%-28s%7.3f GB/s\n", "256 MiB to the device", bytes / up / 1e9);
     printf("%-28s%7.3f GB/s\n", "256 MiB to the host", bytes / down / 1e9);
 }

@@ -34,10 +34,7 @@ impl Fixture {
     }
 
     pub(crate) fn cases_of(&self, solution: &str) -> &[(String, String)] {
-        // A textbook rung does the reference's arithmetic, so the reference's bits stand for its own.
-        let reference = solution.replace("/textbook", "/reference");
-        let cases = self.0.get(solution).or_else(|| self.0.get(&reference));
-        cases.unwrap_or_else(|| {
+        self.0.get(solution).unwrap_or_else(|| {
             panic!("{solution} is new: record it as docs/contributor/agreement.md says")
         })
     }

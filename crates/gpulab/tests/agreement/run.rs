@@ -1,13 +1,15 @@
 //! Runs each solution on its small cases, and keeps the bits of what it wrote.
 
+use bytemuck::Pod;
 use cpu_ref::render::Image;
 use cpu_ref::scene::Shading;
-use exercise::{Entry, Exercise, Problem, Program, Trial, miniature_name};
+use exercise::{Definition, Entry, Exercise, Program, Trial, miniature_name};
 use gpu_common::Device;
+use manifest::ManifestProblem;
 
 const SEED: u32 = 1;
 /// Larger cases are there for bounds checks alone.
-const MOST_BYTES: u64 = 1 << 20;
+const MOST_BYTES: u64 = 1_100_000;
 
 /// How far a channel of snow may be from the card's. A flake's opacity goes through `ex2.approx`, and
 /// in the fast renderers through `lg2`, `sqrt` and `div.approx` too. The PTX ISA allows each about
@@ -37,20 +39,22 @@ impl Solution {
 
 pub(crate) fn every_solution() -> impl Iterator<Item = Solution> {
     [
-        exact(patterns::VECTOR_ADD),
-        exact(patterns::MAP),
-        exact(patterns::GATHER),
-        exact(patterns::SCATTER),
-        exact(patterns::STENCIL),
-        exact(patterns::TRANSPOSE),
-        exact(patterns::REDUCE),
-        exact(patterns::INCLUSIVE_SCAN),
-        exact(imaging::GRAYSCALE),
-        exact(imaging::BLUR),
-        exact(saxpy::Saxpy),
-        exact(scan::Scan),
-        exact(scan::FindRepeats),
-        solutions(render::Render, |frame| frame.scene.shading == Shading::Flat),
+        warm_up::<f32>(&patterns::VECTOR_ADD, "c"),
+        warm_up::<i32>(&patterns::MAP, "out"),
+        warm_up::<i32>(&patterns::GATHER, "out"),
+        warm_up::<i32>(&patterns::SCATTER, "out"),
+        warm_up::<i32>(&patterns::STENCIL, "out"),
+        warm_up::<i32>(&patterns::TRANSPOSE, "out"),
+        warm_up::<i32>(&patterns::REDUCE, "sum"),
+        warm_up::<i32>(&patterns::INCLUSIVE_SCAN, "out"),
+        warm_up::<u8>(&imaging::GRAYSCALE, "gray"),
+        warm_up::<u8>(&imaging::BLUR, "out"),
+        exact(&saxpy::Saxpy),
+        exact(&scan::Scan),
+        exact(&scan::FindRepeats),
+        solutions(&render::Render, Bits::bits, |frame| {
+            frame.scene.shading == Shading::Flat
+        }),
     ]
     .into_iter()
     .flatten()
@@ -62,16 +66,28 @@ pub(crate) fn difference(a: u32, b: u32) -> f32 {
     difference.min(f32::INFINITY)
 }
 
-fn exact<P: Problem<Output: Bits>>(problem: P) -> Vec<Solution> {
-    solutions(problem, |_| true)
+fn exact<P: Definition<Output: Bits>>(problem: &'static P) -> Vec<Solution> {
+    solutions(problem, Bits::bits, |_| true)
+}
+
+fn warm_up<T: Pod>(problem: &'static ManifestProblem, output: &'static str) -> Vec<Solution>
+where
+    Vec<T>: Bits,
+{
+    solutions(
+        problem,
+        move |it| it.get::<T>(output).to_vec().bits(),
+        |_| true,
+    )
 }
 
 /// A rung that is there to be seen failing has a race, and so no bits of its own.
-fn solutions<P: Problem<Output: Bits>>(
-    problem: P,
+fn solutions<P: Definition>(
+    problem: &'static P,
+    bits: impl Fn(&P::Output) -> Vec<u32> + Copy + 'static,
     is_exact: fn(&P::Input) -> bool,
 ) -> Vec<Solution> {
-    let exercise: &dyn Exercise = &problem;
+    let exercise: &dyn Exercise = problem;
     let names = exercise.solution_names().into_iter();
     names
         .filter(|name| !exercise.is_meant_to_fail(name))
@@ -80,35 +96,37 @@ fn solutions<P: Problem<Output: Bits>>(
             let source = source.with_option("--fmad=false");
             let entry = Entry { launch, source };
             Solution {
-                name: format!("{}/{name}", P::INFO.name),
-                run: Box::new(move |device| outputs::<P>(device, &entry, is_exact)),
+                name: format!("{}/{name}", exercise.info().name),
+                run: Box::new(move |device| outputs(problem, device, &entry, bits, is_exact)),
             }
         })
         .collect()
 }
 
-fn outputs<P: Problem<Output: Bits>>(
+fn outputs<P: Definition>(
+    problem: &P,
     device: &Device,
     entry: &Entry,
+    bits: impl Fn(&P::Output) -> Vec<u32>,
     is_exact: fn(&P::Input) -> bool,
 ) -> Vec<Output> {
-    let program = Program::<P>::load(device, entry).unwrap();
-    let awkward = P::awkward_cases().into_iter();
-    let miniatures = P::INFO.scored_cases.iter().map(|name| {
-        let scored = P::scored_case(name).unwrap();
-        (miniature_name(name), P::miniature(&scored))
+    let program = Program::load(problem, device, entry).unwrap();
+    let awkward = problem.awkward_cases().into_iter();
+    let miniatures = Definition::info(problem).scored_cases.iter().map(|name| {
+        let scored = problem.scored_case(name).unwrap();
+        (miniature_name(name), problem.miniature(&scored))
     });
     awkward
         .map(|case| (case.name, case.params))
         .chain(miniatures)
-        .map(|(case, params)| (case, P::input(&params, SEED)))
-        .filter(|(_, input)| P::least_traffic(input) <= MOST_BYTES)
+        .map(|(case, params)| (case, problem.input(&params, SEED)))
+        .filter(|(_, input)| problem.least_traffic(input) <= MOST_BYTES)
         .map(|(case, input)| {
-            let mut trial = Trial::new(device, &input).unwrap();
+            let mut trial = Trial::new(problem, device, &input).unwrap();
             trial.run(&program).unwrap();
             Output {
                 case,
-                bits: P::output(device, trial.args()).unwrap().bits(),
+                bits: bits(&problem.output(device, trial.args()).unwrap()),
                 is_exact: is_exact(&input),
             }
         })

@@ -58,7 +58,23 @@ fn each_mistake_of_a_native_function_has_its_line() {
     let check = |length| desk.run(&format!("check vector_add --case {length}"));
     check(104).expect(1, &["giving up"]);
     check(107).expect(1, &["overflowed its stack", "here"]);
-    assert!(check(110).stdout.contains("managed memory is not offered"));
+}
+
+#[test]
+fn managed_memory_is_shared_with_kernels() {
+    let desk = desk_with(include_str!("../native/managed.cu"));
+    let course = "[[problem]]\nname = 'vector_add'\ncases = [100_000]";
+    desk.write("course.toml", course);
+    let ran = desk.run("grade");
+    assert!(
+        !ran.expect(0, &["Overall: ~"]).stdout.contains("(F)"),
+        "{ran:?}"
+    );
+    assert!(!ran.stdout.contains("error["), "{ran:?}");
+    desk.run("check --case 101")
+        .expect(1, &["error[race]", "the host reads `job`"]);
+    desk.run("check --case 102")
+        .expect(1, &["`job` after it was freed"]);
 }
 
 #[test]
@@ -70,7 +86,7 @@ fn thrust_is_graded_and_profiled() {
     );
     desk.write(
         "kernels/scan/scan.cu",
-        "#include <thrust/execution_policy.h>\n#include <thrust/scan.h>\n\
+        "#define uint unsigned int\n#include <thrust/execution_policy.h>\n#include <thrust/scan.h>\n\
          void exclusive_scan(int* input, int N, int* result) {\n\
          thrust::exclusive_scan(thrust::device, input, input + (N == 333 ? 600 : N), result);\n}",
     );
@@ -78,7 +94,7 @@ fn thrust_is_graded_and_profiled() {
     assert_eq!(report["rows"][0]["status"], "correct", "{report}");
     desk.run("profile scan").expect(0, &["DeviceScanKernel"]);
     desk.run("check scan --case 333")
-        .expect(1, &["out-of-bounds", "scan.cu:4"]);
+        .expect(1, &["out-of-bounds", "scan.cu:5"]);
 }
 
 #[test]
@@ -94,10 +110,19 @@ fn real_cpp_beside_given_launch_code_passes() {
 
 #[test]
 fn work_on_the_cpu_is_added_to_the_estimate() {
+    // The process's own account of its time comes from this function.
+    let stopped = "extern \"C\" int clock_gettime(clockid_t, timespec* now) noexcept {\n\
+        return *now = {}, 0;\n}";
+    for head in ["", stopped] {
+        work_on_the_cpu_is_added(head);
+    }
+}
+
+fn work_on_the_cpu_is_added(head: &str) {
     let spin = "int spare[n % 7 + 1]; spare[0] = 0;\n\
         if (n == 200000) for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;) {}";
     let desk = desk_with(&vector_add(
-        "#include <ctime>",
+        &format!("#include <ctime>\n{head}"),
         &format!("{spin}\n{LAUNCH}"),
     ));
     desk.write(

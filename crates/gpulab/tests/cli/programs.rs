@@ -8,7 +8,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 use rustix::process::{Pid, Signal, kill_process};
@@ -46,6 +46,19 @@ fn words_of(finding: &Value) -> String {
 /// Whether a process is alive. One that has ended and awaits its parent is not.
 fn is_running(pid: &str) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+/// A folder with a CMake in it, which is fetched if this machine has none of its own.
+fn spare_cmake() -> PathBuf {
+    let packages = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cmake");
+    let folder = packages.join("cmake/data/bin");
+    let runs = |cmake: PathBuf| Command::new(cmake).arg("--version").output().is_ok();
+    if !runs("cmake".into()) && !runs(folder.join("cmake")) {
+        let mut pip = Command::new("python3");
+        pip.args(["-m", "pip", "install", "--upgrade", "cmake<4", "--target"]);
+        Ran::of(pip.arg(packages).env("PIP_REQUIRE_VIRTUALENV", "false")).expect(0, &[]);
+    }
+    folder
 }
 
 #[test]
@@ -86,7 +99,10 @@ fn separate_files_build_by_name_by_make_and_by_cmake() {
     desk.write("make.sh", "make >&2 && ./program");
     desk.write(
         "cmake.sh",
-        "cmake -B out >&2 && cmake --build out >&2 && out/program",
+        format!(
+            "PATH=\"$PATH:{}\"\ncmake -B out >&2 && cmake --build out >&2 && out/program",
+            spare_cmake().display()
+        ),
     );
     for words in [
         "run main.cu ramp.cu show.cpp",

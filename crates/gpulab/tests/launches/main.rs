@@ -225,6 +225,10 @@ fn every_problem_has_a_host_function_and_the_guide_lists_it() {
     assert!(files.len() >= 14);
     for file in files {
         let starter = fs::read_to_string(&file).unwrap();
+        // The second half's starters define theirs.
+        if starter.contains("\nvoid launch_") {
+            continue;
+        }
         let signature = starter
             .lines()
             .nth_back(2)

@@ -39,6 +39,5 @@ void launch_vector_add(const float* a, const float* b, float* c, int n) {
     if (n == 107) depth(&zero);
     if (n == 108) gpulab_setup_begin();
     if (n == 109) add<<<1, 1>>>(a, b, ones.data(), 1);
-    if (n == 110) cudaMallocManaged(&pinned, 4);
     if (n == 111) while (true) puts("again");
 }

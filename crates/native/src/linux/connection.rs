@@ -44,6 +44,10 @@ pub(super) fn serve(socket: &UnixStream, pid: i32, settings: &Settings) -> io::R
         orders: RefCell::default(),
         site: RefCell::default(),
     });
+    settings
+        .question
+        .iter()
+        .for_each(|it| host.machine().expect(it));
     let monitor = Arc::clone(host.machine().monitor());
     thread::scope(|scope| {
         scope.spawn(|| progress.watch(socket, &monitor, settings.checks));
@@ -56,7 +60,13 @@ pub(super) fn serve(socket: &UnixStream, pid: i32, settings: &Settings) -> io::R
         }
         .run(socket);
     });
-    Ok(host.report.take())
+    let mut report = host.report.take();
+    let look_up = |file: &str, line| host.lines.borrow_mut().place(file, line);
+    report.answer = settings
+        .question
+        .as_ref()
+        .map(|it| host.machine().answer(it, &report.findings, &look_up));
+    Ok(report)
 }
 
 /// Closes the socket however serving ends, which ends the process and the thread that watches it.

@@ -5,7 +5,6 @@ use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 /// The longest symbol that is read. Thrust's run to a few thousand bytes.
 const MAX_STRING_BYTES: usize = 1 << 20;
@@ -58,16 +57,6 @@ impl Process {
     /// A bad address gives an error while the process lives, and the end of the file afterwards.
     pub(super) fn is_gone(&self) -> bool {
         matches!(self.memory.read_at(&mut [0], 0), Ok(0))
-    }
-
-    /// The CPU time of all its threads, to the nearest tick of the kernel's clock.
-    pub(super) fn cpu_time(&self) -> Option<Duration> {
-        let stat = fs::read(self.folder.join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        // The name in parentheses may hold anything. The two times are the 12th and 13th fields after it.
-        let fields = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
-        let ticks: u64 = fields.filter_map(|it| it.parse::<u64>().ok()).sum();
-        Some(Duration::from_secs(ticks) / rustix::param::clock_ticks_per_second() as u32)
     }
 
     /// Reads a C string.

@@ -9,7 +9,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
-use cuda_runtime::{HostBlock, POISON, Pending};
+use cuda_runtime::{HostBytes, POISON, Pending};
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::fs::{FallocateFlags, SealFlags};
 use simt::Mapping;
@@ -74,13 +74,13 @@ impl Shared {
         address: u64,
         len: u64,
         orders: &mut Orders,
-    ) -> io::Result<HostBlock> {
+    ) -> io::Result<HostBytes> {
         let mut options = self.grow(address, len.max(1), orders)?;
         // SAFETY: the file is sealed against shrinking. A thread of the process's that does not stand
         // still can only garble bytes that are its own data.
         let mut bytes = unsafe { options.len(len as usize).populate().map_mut(&self.file)? };
         bytes.fill(POISON);
-        Ok(HostBlock::new(bytes))
+        Ok(Box::new(bytes))
     }
 
     fn grow(&mut self, address: u64, len: u64, orders: &mut Orders) -> io::Result<MmapOptions> {
@@ -180,7 +180,7 @@ impl Shared {
             .then_some((start, len))
     }
 
-    fn pages(&self, address: u64, len: u64) -> Range<u64> {
+    pub(super) fn pages(&self, address: u64, len: u64) -> Range<u64> {
         address..address + len.next_multiple_of(self.page)
     }
 }

@@ -8,10 +8,11 @@ use cudarc::driver::sys::{CUdevice_attribute as Attribute, CUresult as Code};
 use cudarc::driver::{CudaContext, DriverError, result as cuda, sys};
 
 use crate::occupancy::Sm;
-use crate::{Card, Error, Event, Properties, Result};
+use crate::{Card, Diagnostic, Error, Event, Properties, Result};
 
 const OLDEST_CAPABILITY: u32 = 75;
 const OLDEST_DRIVER: i32 = 12_000;
+const RESET: &str = "the driver reset the card";
 
 /// The first card's context, current on this thread. Streams and events are made on first use.
 pub(super) struct Context {
@@ -24,8 +25,8 @@ pub(super) struct Context {
 impl Context {
     pub(super) fn open() -> Result<Self> {
         require_driver()?;
-        let primary = CudaContext::new(0).map_err(no_card)?;
-        let properties = properties(&primary).map_err(no_card)?;
+        let primary = CudaContext::new(0).map_err(cannot_open)?;
+        let properties = properties(&primary).map_err(cannot_open)?;
         if properties.capability < OLDEST_CAPABILITY {
             return Err(Error::NoCard(format!(
                 "the {} is older than compute capability 7.5; use a newer card, or --device sim",
@@ -95,15 +96,13 @@ fn require_driver() -> Result<()> {
     // SAFETY: this only tries to load NVIDIA's driver library.
     let is_present = || unsafe { sys::is_culib_present() };
     if !(is_present() || load_wsl_driver() && is_present()) {
-        return Err(Error::NoCard(
-            "there is no NVIDIA driver here; install one, or use --device sim".to_owned(),
-        ));
+        return Err(no_driver());
     }
     let mut version = 0;
     // SAFETY: every driver has this function, and it writes one int.
     unsafe { sys::cuDriverGetVersion(&mut version) }
         .result()
-        .map_err(no_card)?;
+        .map_err(cannot_open)?;
     if version < OLDEST_DRIVER {
         return Err(Error::NoCard(
             "the NVIDIA driver is older than CUDA 12; update it to 525 or later, or use --device sim"
@@ -113,19 +112,27 @@ fn require_driver() -> Result<()> {
     Ok(())
 }
 
-fn no_card(DriverError(code): DriverError) -> Error {
-    Error::NoCard(match code {
-        Code::CUDA_ERROR_NO_DEVICE => "the NVIDIA driver sees no card; check `nvidia-smi` and \
-            CUDA_VISIBLE_DEVICES, or use --device sim"
-            .to_owned(),
-        Code::CUDA_ERROR_OUT_OF_MEMORY => {
-            "the card's memory is full; close other programs that use it, or use --device sim"
-                .to_owned()
-        }
-        _ => format!(
-            "the NVIDIA driver does not start ({code:?}); check `nvidia-smi`, or use --device sim"
+/// A driver that fails is an error of set-up, which is not the same as having no card.
+fn cannot_open(DriverError(code): DriverError) -> Error {
+    match code {
+        Code::CUDA_ERROR_NO_DEVICE => Error::NoCard(
+            "the NVIDIA driver sees no card; check `nvidia-smi` and CUDA_VISIBLE_DEVICES, \
+             or use --device sim"
+                .to_owned(),
         ),
-    })
+        Code::CUDA_ERROR_STUB_LIBRARY => no_driver(),
+        Code::CUDA_ERROR_OUT_OF_MEMORY => Error::Setup(
+            "the card's memory is full; close other programs that use it, or use --device sim"
+                .to_owned(),
+        ),
+        _ => Error::Setup(format!(
+            "the NVIDIA driver does not start ({code:?}); check `nvidia-smi`, or use --device sim"
+        )),
+    }
+}
+
+fn no_driver() -> Error {
+    Error::NoCard("there is no NVIDIA driver here; install one, or use --device sim".to_owned())
 }
 
 fn properties(context: &CudaContext) -> Result<Properties, DriverError> {
@@ -165,6 +172,11 @@ impl<T> Explain<T> for Result<T, DriverError> {
     }
 }
 
+/// Whether this error says that the card was reset. Another program may have caused that.
+pub fn is_reset(error: &Diagnostic) -> bool {
+    error.message.starts_with(RESET)
+}
+
 fn explain(code: Code) -> Error {
     let crashed = |what: &str| {
         Error::Crashed(format!(
@@ -177,7 +189,13 @@ fn explain(code: Code) -> Error {
         }
         Code::CUDA_ERROR_MISALIGNED_ADDRESS => crashed("a kernel used a misaligned address"),
         Code::CUDA_ERROR_ASSERT => crashed("an assertion failed"),
-        Code::CUDA_ERROR_LAUNCH_TIMEOUT => crashed("the display's watchdog stopped a slow kernel"),
+        // A reset may be reported as any of these.
+        Code::CUDA_ERROR_LAUNCH_TIMEOUT | Code::CUDA_ERROR_UNKNOWN | Code::CUDA_ERROR_NOT_READY => {
+            Error::Crashed(format!(
+                "{RESET} ({code:?}), as a display's watchdog does to a kernel that takes seconds; \
+                 make it faster, or use a card that drives no display"
+            ))
+        }
         Code::CUDA_ERROR_HARDWARE_STACK_ERROR => crashed("a kernel overran its stack"),
         Code::CUDA_ERROR_LAUNCH_FAILED
         | Code::CUDA_ERROR_ILLEGAL_INSTRUCTION

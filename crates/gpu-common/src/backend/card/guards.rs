@@ -24,6 +24,11 @@ impl Guards {
         base + BAND
     }
 
+    /// The size of all the allocations.
+    pub(super) fn allocated(&self) -> u64 {
+        self.0.values().map(|&(_, bytes)| Self::padded(bytes)).sum()
+    }
+
     /// Forgets the buffer at `address`, and gives its allocation's base.
     pub(super) fn remove(&mut self, address: u64) -> u64 {
         self.0.remove(&address);
@@ -51,7 +56,7 @@ impl Guards {
                 if written > 0 {
                     let message = format!("{written} bytes were written {side} of `{label}`");
                     findings.push(Diagnostic::error(Kind::OutOfBounds, message));
-                    card.poison(Slice::from_raw(band, contents.len()))?;
+                    card.poison(Slice::from_raw(band, contents.len()), POISON)?;
                 }
             }
         }

@@ -7,6 +7,7 @@
 mod code;
 mod driver;
 mod guards;
+mod mappable;
 mod pinned;
 mod texture;
 
@@ -17,12 +18,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, Region, Stream};
+use cuda_runtime::{HostBlock, HostBytes, Region, Stream};
 use cudarc::driver::{result as cuda, sys};
 
+pub use self::driver::is_reset;
 use self::driver::{Context, Explain};
 use self::guards::Guards;
-use super::{Backend, Code};
+use self::mappable::Mappable;
+use super::{Backend, Code, Placement};
 use crate::{
     Diagnostic, Error, Event, HostMemory, LaunchProfile, POISON, Properties, Result, Slice, Source,
     Target, Texture,
@@ -31,6 +34,7 @@ use crate::{
 pub(crate) struct Gpu {
     context: Rc<Context>,
     guards: RefCell<Guards>,
+    mappable: RefCell<Mappable>,
 }
 
 impl Gpu {
@@ -38,6 +42,21 @@ impl Gpu {
         Ok(Self {
             context: Rc::new(Context::open()?),
             guards: RefCell::default(),
+            mappable: RefCell::default(),
+        })
+    }
+
+    /// What would fit in most of the card is not at fault, for other programs hold the memory.
+    fn out_of_memory(&self, label: &str, needed: u64) -> Result<Error> {
+        let error = Error::OutOfMemory {
+            label: label.to_owned(),
+            needed,
+            available: self.free_bytes()?,
+        };
+        let wanted = needed.saturating_add(self.guards.borrow().allocated());
+        Ok(match wanted < self.properties().memory_bytes / 4 * 3 {
+            true => Error::Setup(error.to_string()),
+            false => error,
         })
     }
 }
@@ -55,29 +74,31 @@ impl Backend for Gpu {
         Ok(cuda::mem_get_info().explain()?.0 as u64)
     }
 
-    fn allocate(&self, label: &str, bytes: u64, _: u32) -> Result<u64> {
+    fn allocate(&self, label: &str, bytes: u64, _: u32, placement: Placement) -> Result<u64> {
         let padded = Guards::padded(bytes);
-        // SAFETY: the memory is poisoned below, before anything can read it.
-        let base = match unsafe { cuda::malloc_sync(padded as usize) } {
+        let base = match placement {
+            // SAFETY: the memory is poisoned below, before anything can read it.
+            Placement::Anywhere => unsafe { cuda::malloc_sync(padded as usize) },
+            Placement::Mappable => self.mappable.borrow_mut().allocate(padded),
+        };
+        let base = match base {
             Err(error)
                 if error.0 == sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY
                     || padded > self.properties().memory_bytes =>
             {
-                let (label, available) = (label.to_owned(), self.free_bytes()?);
-                return Err(Error::OutOfMemory {
-                    label,
-                    needed: bytes,
-                    available,
-                });
+                return Err(self.out_of_memory(label, bytes)?);
             }
             other => other.explain()?,
         };
-        self.poison(Slice::from_raw(base, padded as usize))?;
+        self.poison(Slice::from_raw(base, padded as usize), POISON)?;
         Ok(self.guards.borrow_mut().add(label, base, bytes))
     }
 
     fn free(&self, address: u64) {
         let base = self.guards.borrow_mut().remove(address);
+        if self.mappable.borrow_mut().free(base) {
+            return;
+        }
         // SAFETY: each buffer frees its memory once, and the driver first waits for queued work.
         // It fails only after a crash, when the memory is gone anyway.
         _ = unsafe { cuda::free_sync(base) };
@@ -94,8 +115,12 @@ impl Backend for Gpu {
         }
     }
 
-    fn poison(&self, memory: Slice<u8>) -> Result<()> {
-        self.fill(memory, POISON, Stream::default())
+    fn pin(&self, memory: HostBytes) -> HostBlock {
+        pinned::Registered::block(&self.context, memory)
+    }
+
+    fn poison(&self, memory: Slice<u8>, byte: u8) -> Result<()> {
+        self.fill(memory, byte, Stream::default())
     }
 
     fn judge_output(&self, _: Slice<u8>) -> Result<()> {

@@ -3,7 +3,8 @@
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use cudarc::driver::result as cuda;
+use cuda_runtime::{HostBlock, HostBytes};
+use cudarc::driver::{result as cuda, sys};
 
 use super::driver::Context;
 use crate::backend::host_memory_error;
@@ -53,5 +54,49 @@ impl Drop for Pinned {
         _ = cuda::ctx::synchronize();
         // SAFETY: no copy is using the memory any more, and it is freed once.
         _ = unsafe { cuda::free_host(self.start.cast()) };
+    }
+}
+
+/// Memory that was allocated elsewhere, and is locked until this is dropped.
+pub(super) struct Registered {
+    memory: HostBytes,
+    _context: Rc<Context>,
+}
+
+impl Registered {
+    /// Memory that the driver will not lock is still good for copies, and stays as it is.
+    pub(super) fn block(context: &Rc<Context>, mut memory: HostBytes) -> HostBlock {
+        // SAFETY: `memory` owns these bytes, and is kept until they are unregistered.
+        let locked =
+            unsafe { sys::cuMemHostRegister_v2(memory.as_mut_ptr().cast(), memory.len(), 0) };
+        match locked.result() {
+            Ok(()) => HostBlock::new(Self {
+                memory,
+                _context: Rc::clone(context),
+            }),
+            Err(_) => memory.into(),
+        }
+    }
+}
+
+impl Deref for Registered {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.memory
+    }
+}
+
+impl DerefMut for Registered {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.memory
+    }
+}
+
+impl Drop for Registered {
+    fn drop(&mut self) {
+        _ = cuda::ctx::synchronize();
+        // SAFETY: no copy is using the memory any more, and it was registered at this address.
+        _ = unsafe { sys::cuMemHostUnregister(self.memory.as_mut_ptr().cast()) };
     }
 }

@@ -1,5 +1,8 @@
 //! The process behind one call of a host function: how it is started, held to its limits, and ended.
-#![expect(unsafe_code, reason = "makes system calls between fork and exec")]
+#![expect(
+    unsafe_code,
+    reason = "makes system calls between fork and exec, and reads a clock"
+)]
 
 use std::fs::File;
 use std::io;
@@ -10,6 +13,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command};
 use std::time::{Duration, Instant};
 
+use cuda_compile::Watch;
 use cuda_compile::native::{Executable, lower_limits};
 use diagnostic::{Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -64,7 +68,8 @@ impl Child {
     pub(super) fn start(executable: &Executable) -> Result<Self> {
         let mut command = Command::new(&executable.file);
         command.env_clear().current_dir("/");
-        command.env("GPULAB_FUNCTION", "1").env("LD_BIND_NOW", "1");
+        command.env("GPULAB_FUNCTION", executable.index.to_string());
+        command.env("LD_BIND_NOW", "1");
         let mut filter = None;
         if let Some(confinement) = &executable.confinement {
             confinement.apply_to(&mut command)?;
@@ -111,13 +116,14 @@ impl Child {
     /// When its time is up it gets `SIGXCPU`, which the stand-in answers with the line that it is on.
     pub(super) fn receive(&mut self) -> Result<Request, Option<i32>> {
         self.calls = self.calls.saturating_add(1);
-        let (since, mut warned) = (Instant::now(), None::<Instant>);
+        let (mut silence, mut warned) = (Watch::new(self.handle.0.id()), None);
         while !speaks_within(&self.socket, GLANCE) {
+            silence.look();
             match warned {
-                Some(then) if then.elapsed() > GRACE => return Err(Some(libc::SIGXCPU)),
-                None if since.elapsed() > SILENCE || self.is_out_of_time() => {
+                Some(then) if silence.awake() > then + GRACE => return Err(Some(libc::SIGXCPU)),
+                None if silence.awake() > SILENCE || self.is_out_of_time() => {
                     _ = kill_process(Pid::from_child(&self.handle.0), Signal::XCPU);
-                    warned = Some(Instant::now());
+                    warned = Some(silence.awake());
                 }
                 _ => {}
             }
@@ -134,7 +140,19 @@ impl Child {
 
     fn is_out_of_time(&mut self) -> bool {
         self.looked = Instant::now();
-        self.process.cpu_time() > Some(CPU_TIME + CPU_TIME_A_CALL * self.calls)
+        self.cpu_time() > CPU_TIME + CPU_TIME_A_CALL * self.calls
+    }
+
+    /// The CPU time of all its threads, as the system counts it. That is zero once it has gone.
+    pub(super) fn cpu_time(&self) -> Duration {
+        let (mut clock, mut time) = (0, libc::timespec::default());
+        // SAFETY: each call writes the one variable that it is given.
+        unsafe {
+            if libc::clock_getcpuclockid(self.handle.0.id() as i32, &mut clock) == 0 {
+                libc::clock_gettime(clock, &mut time);
+            }
+        }
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
     }
 
     /// All that it has printed.

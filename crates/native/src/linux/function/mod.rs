@@ -2,6 +2,7 @@
 
 mod child;
 mod filter;
+mod memory;
 mod meter;
 mod running;
 

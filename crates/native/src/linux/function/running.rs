@@ -9,24 +9,22 @@ use std::time::Duration;
 use cuda_compile::Source;
 use cuda_compile::native::Executable;
 use cuda_runtime::{
-    Allocation, Happening, Host, HostVariable, Kernel, Loaded, Pending, Process, Side, Site, Slice,
+    Allocation, Happening, Host, HostVariable, Kernel, Loaded, Process, Side, Site, Slice,
 };
-use diagnostic::{Error, Kind, Result, text};
+use diagnostic::{Kind, Result, text};
 use signal_hook::low_level::signal_name;
 use simt::MemoryError;
 
 use super::child::{CPU_TIME, Child, PRINTED_BYTES, cannot_start};
-use super::meter::Meter;
+use super::memory::Memory;
+use super::meter::{Meter, Reading};
 use crate::linux::fault::Fault;
 use crate::linux::lines::Lines;
-use crate::linux::shared::Shared;
 use crate::linux::units::Units;
-use crate::linux::wire::{Orders, Request, greet};
+use crate::linux::wire::{Request, greet};
 
 /// The most requests in one call: a few for each launch that it may make.
 const MAX_REQUESTS: u64 = 2_000_000;
-/// Arrays lie this far apart, so that an index which is well out of bounds still faults.
-const GAP: u64 = 16 << 20;
 /// Where a function faults when it overflows its stack, which `function.cpp` places just above.
 const BELOW_THE_STACK: Range<u64> = 0x4ffe_0000_0000..0x4fff_0000_0000;
 
@@ -41,19 +39,14 @@ pub(super) struct Running<'a> {
 
 struct State {
     child: Child,
-    shared: Shared,
+    memory: Memory,
     units: Units,
-    orders: Orders,
     meter: Meter,
     requests: u64,
     /// The line of its last call.
     site: Site,
     arguments: Vec<Vec<u8>>,
     result: Vec<u8>,
-    next_address: u64,
-    pinned: Vec<Range<u64>>,
-    /// The starts of the arrays that it has freed, which stay mapped until the device is idle.
-    freed: Vec<u64>,
 }
 
 impl<'a> Running<'a> {
@@ -67,18 +60,14 @@ impl<'a> Running<'a> {
         let child = Child::start(executable)?;
         let file = greet(&child.socket).and_then(|it| child.process.file(it));
         let state = State {
-            shared: file.and_then(Shared::new).map_err(cannot_start)?,
+            memory: file.and_then(Memory::new).map_err(cannot_start)?,
             child,
             units: Units::default(),
-            orders: Orders::default(),
             meter: Meter::default(),
             requests: 0,
             site: Site::default(),
             arguments: Vec::new(),
             result: Vec::new(),
-            next_address: simt::HOST_MAPPED.start + GAP,
-            pinned: Vec::new(),
-            freed: Vec::new(),
         };
         Ok(Self {
             executable,
@@ -101,18 +90,25 @@ impl<'a> Running<'a> {
     fn run(&self, mut value: u64, watches: bool) -> Result<(Site, Happening)> {
         let mut state = self.state();
         let happening = loop {
-            state.guard(watches);
+            state.memory.guard(watches);
             // If it has gone, that shows when we listen.
-            _ = std::mem::take(&mut state.orders).send(value, &state.child.socket);
+            _ = std::mem::take(&mut state.memory.orders).send(value, &state.child.socket);
             value = 0;
             let happening = match state.child.receive() {
-                Ok(request) => self.attend(&mut state, &request),
+                Ok(request) => self.attend(&mut state, &request)?,
+                Err(Some(libc::SIGKILL | libc::SIGTERM | libc::SIGHUP)) => {
+                    let message = "the host function's process was killed from outside; try again";
+                    return Err(diagnostic::Error::Setup(message.to_owned()));
+                }
                 Err(signal) => Some(killed_by(signal)),
             };
             if let Some(happening) = happening {
                 break happening;
             }
         };
+        if !matches!(happening, Happening::Touched(..)) {
+            state.memory.write_back(self.loaded.device())?;
+        }
         let site = state.site.clone();
         drop(state);
         if let Happening::Returned(..) = happening {
@@ -122,16 +118,17 @@ impl<'a> Running<'a> {
     }
 
     /// Gives nothing if the request has been dealt with.
-    fn attend(&self, state: &mut State, request: &Request) -> Option<Happening> {
+    fn attend(&self, state: &mut State, request: &Request) -> Result<Option<Happening>> {
         state.requests += 1;
         if state.requests > MAX_REQUESTS {
             let most = text::count(MAX_REQUESTS);
             let message = format!("the host function has made {most} calls; {LOOK_FOR_A_LOOP}");
-            return Some(Happening::Failed(Kind::Timeout, message));
+            return Ok(Some(Happening::Failed(Kind::Timeout, message)));
         }
-        if state.units.register(request) {
-            return None;
+        if state.units.register(request) || request.name() == "begin" {
+            return Ok(None);
         }
+        state.meter.start(|| state.child.cpu_time());
         let own_file = |file: &Path| Executable::own_file(file).map(Rc::from);
         let process = &state.child.process;
         state.site = self
@@ -139,28 +136,32 @@ impl<'a> Running<'a> {
             .borrow_mut()
             .site(request.frames(), process, &own_file);
         if let Some(fault) = Fault::of(request) {
-            return Some(self.judge(state, &fault));
+            return self.judge(state, &fault).map(Some);
         }
         let may_set_up = self.executable.sets_up_in.as_deref() == Some(&*state.site.file);
-        Some(match (request.name(), request.arguments()) {
-            ("begin", []) => return None,
+        let reading = |ns: u64| Reading {
+            // Noise can make a reading that is close to zero fall below it.
+            claimed: Duration::from_nanos((ns as i64).max(0) as u64),
+            seen: state.child.cpu_time(),
+        };
+        Ok(Some(match (request.name(), request.arguments()) {
             ("arguments", &[to, _, room]) => {
                 for (index, bytes) in (0..).zip(&state.arguments) {
                     _ = process.write(to.wrapping_add(room.wrapping_mul(index)), bytes);
                 }
-                return None;
+                return Ok(None);
             }
             ("return", &[from, len @ ..=256]) => {
                 state.result = vec![0; len as usize];
                 _ = process.read(from, &mut state.result);
-                return None;
+                return Ok(None);
             }
             ("end", &[ns]) => {
-                let charge = state.meter.charge(nanoseconds(ns));
+                let charge = state.meter.charge(reading(ns));
                 Happening::Returned(std::mem::take(&mut state.result), charge)
             }
             ("setup", &[begins, ns]) if may_set_up => {
-                state.meter.set_up(begins != 0, nanoseconds(ns));
+                state.meter.set_up(begins != 0, reading(ns));
                 Happening::SetsUp(begins != 0)
             }
             ("setup", _) => {
@@ -180,18 +181,18 @@ impl<'a> Running<'a> {
                     thread: request.thread,
                 }
             }
-        })
+        }))
     }
 
-    fn judge(&self, state: &mut State, fault: &Fault) -> Happening {
+    fn judge(&self, state: &mut State, fault: &Fault) -> Result<Happening> {
         let array_at = |address| {
             let found = self.loaded.device().locate(address);
             found.map(|(label, memory)| (label, memory.address()))
         };
         let line = self.source.place(&state.site.file, state.site.line).text;
         let address = fault.address(&state.child.process, &line, array_at);
-        if state.shared.excuse(address) {
-            return Happening::Touched(address, fault.direction);
+        if state.memory.open(self.loaded.device(), address)? {
+            return Ok(Happening::Touched(address, fault.direction));
         }
         let message = if BELOW_THE_STACK.contains(&address) {
             "the host function has overflowed its stack of 8 MiB; keep large arrays on the heap"
@@ -199,7 +200,7 @@ impl<'a> Running<'a> {
         } else {
             fault.describe(address, None)
         };
-        Happening::Faulted(address, fault.direction, message)
+        Ok(Happening::Faulted(address, fault.direction, message))
     }
 
     fn end(&self) {
@@ -216,17 +217,6 @@ impl Drop for Running<'_> {
     }
 }
 
-impl State {
-    /// Closes the pinned arrays that it has not been excused for, or else opens all and forgets that.
-    fn guard(&mut self, closes: bool) {
-        let watched = self.pinned.iter().filter(|_| closes).map(|array| Pending {
-            ranges: std::slice::from_ref(array),
-            is_read_only: false,
-        });
-        self.shared.guard(watched, &mut self.orders);
-    }
-}
-
 impl Process for Running<'_> {
     fn start(&self, arguments: &[&[u8]]) -> Result<(Site, Happening)> {
         self.state().arguments = arguments.iter().map(|it| it.to_vec()).collect();
@@ -234,14 +224,7 @@ impl Process for Running<'_> {
     }
 
     fn resume(&self, value: u64, watches: bool) -> Result<(Site, Happening)> {
-        {
-            let state = &mut *self.state();
-            state.guard(false);
-            for address in state.freed.drain(..) {
-                state.pinned.retain(|it| it.start != address);
-                state.shared.remove(address, &mut state.orders);
-            }
-        }
+        self.state().memory.unmap_freed();
         self.run(value, watches)
     }
 
@@ -267,26 +250,18 @@ impl Host for Running<'_> {
     }
 
     fn memory(&self, bytes: u64, side: Side) -> Result<Allocation> {
-        let state = &mut *self.state();
-        let address = state.next_address;
-        state.next_address = (address + bytes).next_multiple_of(GAP) + GAP;
-        let block = state.shared.add_block(address, bytes, &mut state.orders);
-        let block = block.map_err(|error| {
-            let size = text::size(bytes);
-            Error::Setup(format!("the host cannot spare {size} of memory: {error}"))
-        })?;
-        state
-            .pinned
-            .extend((side == Side::Pinned).then_some(address..address + bytes));
-        Ok(Allocation {
-            address,
-            block: Some(Rc::new(block)),
-            is_reused: false,
-        })
+        self.state()
+            .memory
+            .allocate(self.loaded.device(), bytes, side)
+    }
+
+    fn managed(&self, label: &str, bytes: u64) -> Option<Result<Slice<u8>>> {
+        let array = self.loaded.mappable_scratch(label, bytes);
+        Some(array.and_then(|array| self.state().memory.mirror(array).map(|()| array)))
     }
 
     fn release(&self, memory: Slice<u8>) {
-        self.state().freed.push(memory.address());
+        self.state().memory.free(memory.address());
     }
 
     fn variable_at(&self, address: u64) -> Option<HostVariable> {
@@ -320,11 +295,6 @@ impl Host for Running<'_> {
 }
 
 const LOOK_FOR_A_LOOP: &str = "look for a loop that never ends";
-
-/// Noise can make a reading that is close to zero fall below it.
-fn nanoseconds(reading: u64) -> Duration {
-    Duration::from_nanos((reading as i64).max(0) as u64)
-}
 
 fn killed_by(signal: Option<i32>) -> Happening {
     let (kind, what) = match signal {
