@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gpu_common::{Clock, Device, Result};
 
-use crate::{Exercise, Problem, Program, Trial};
+use crate::{Definition, Exercise, Program, Trial};
 
 /// Times this many runs and gives their sum, as criterion's `iter_custom` wants.
 pub type Runs<'a> = &'a mut dyn FnMut(u64) -> Duration;
@@ -21,15 +21,15 @@ pub fn card() -> Option<Device> {
 /// # Panics
 ///
 /// If a run fails in the middle of a benchmark, where no error can be returned.
-pub fn each_solution<P: Problem>(
+pub fn each_solution<P: Definition>(
     problem: &P,
     card: &Device,
     input: &P::Input,
     mut bench: impl FnMut(&str, Runs<'_>),
 ) -> Result<()> {
-    let mut trial = Trial::<P>::new(card, input)?;
+    let mut trial = Trial::new(problem, card, input)?;
     for solution in problem.solution_names() {
-        let program = Program::load(card, &(problem as &dyn Exercise).entry(solution)?)?;
+        let program = Program::load(problem, card, &(problem as &dyn Exercise).entry(solution)?)?;
         let mut run = || {
             trial
                 .time(&program, Clock::Events)

@@ -8,12 +8,36 @@
 
 use gpu_common::{Simulation, text};
 
-pub(crate) const MINIATURE_SUFFIX: &str = "-small";
+/// What a miniature's name adds to its scored case's.
+pub const MINIATURE_SUFFIX: &str = "-small";
 
 /// The most elements that an array problem takes. Indices into twice as many still fit an `int`.
-const MAX_ELEMENTS: usize = 1 << 30;
+pub const MAX_ELEMENTS: usize = 1 << 30;
+
+/// Lengths on either side of a warp, a block and the usual tiles, and some that nothing divides.
+const AWKWARD_LENGTHS: [usize; 15] = [
+    0, 1, 2, 3, 31, 32, 33, 255, 256, 257, 1000, 1024, 1025, 4096, 10_007,
+];
+
+/// The warp instructions that the simulator spends on one case before it gives up.
+#[derive(Clone, Copy, Debug)]
+pub struct Budgets {
+    /// On an awkward case or a miniature, which is then a timeout.
+    pub small: u64,
+    /// On a scored case, which is then spared. With 0, none is begun.
+    pub full_size: u64,
+}
+
+impl Budgets {
+    /// Those of a problem that sets none.
+    pub const USUAL: Self = Self {
+        small: 600_000_000,
+        full_size: 1_000_000_000,
+    };
+}
 
 /// One set of sizes to run a problem on.
+#[derive(Clone)]
 pub struct Case<Params> {
     /// What `--case` calls it.
     pub name: String,
@@ -21,6 +45,7 @@ pub struct Case<Params> {
     pub params: Params,
     pub(crate) simulation: Simulation,
     pub(crate) is_edge: bool,
+    pub(crate) is_reordered: bool,
 }
 
 impl<Params> Case<Params> {
@@ -31,6 +56,7 @@ impl<Params> Case<Params> {
             params,
             simulation: Simulation::CHECKED,
             is_edge: false,
+            is_reordered: false,
         }
     }
 
@@ -46,6 +72,22 @@ impl<Params> Case<Params> {
             ..self
         }
     }
+
+    /// Has the simulator run warps and blocks out of order, with bounds checks alone. Atomics never race,
+    /// so only this shows up a solution that trusts them to come in order.
+    pub fn reordered(self) -> Self {
+        Self {
+            is_reordered: true,
+            ..self.with_bounds_checks_alone()
+        }
+    }
+}
+
+/// The lengths that every array problem is tried on, with `more` of its own among them in order.
+pub fn awkward_lengths(more: &[usize]) -> Vec<usize> {
+    let mut lengths = [&AWKWARD_LENGTHS, more].concat();
+    lengths.sort_unstable();
+    lengths
 }
 
 /// The name of a scored case's miniature.

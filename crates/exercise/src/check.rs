@@ -4,7 +4,7 @@ use gpu_common::{Clock, Device, Error, Result};
 use serde::Serialize;
 
 use crate::timing::measure;
-use crate::{Entry, Plan, Problem, Program, Status, Timing, Trial, Verdict};
+use crate::{Definition, Entry, Plan, Program, Status, Timing, Trial, Verdict};
 
 /// What a part's own binary reports.
 pub struct TimedVerdict {
@@ -15,7 +15,8 @@ pub struct TimedVerdict {
 }
 
 /// Checks a solution, and times it too if the device is a card.
-pub fn check_and_time<P: Problem>(
+pub fn check_and_time<P: Definition>(
+    problem: &P,
     device: &Device,
     entry: &Entry,
     params: &P::Params,
@@ -23,12 +24,12 @@ pub fn check_and_time<P: Problem>(
 ) -> Result<TimedVerdict> {
     if !device.is_card() {
         return Ok(TimedVerdict {
-            verdict: check::<P>(device, entry, params, seed)?,
+            verdict: check(problem, device, entry, params, seed)?,
             timing: None,
         });
     }
     let plan = Plan::new(Clock::Host, seed);
-    match measure::<P>(device, std::slice::from_ref(entry), params, plan)?
+    match measure(problem, device, std::slice::from_ref(entry), params, plan)?
         .entries
         .pop()
     {
@@ -62,18 +63,23 @@ impl TimedVerdict {
     }
 }
 
-pub(crate) fn check<P: Problem>(
+pub(crate) fn check<P: Definition>(
+    problem: &P,
     device: &Device,
     entry: &Entry,
     params: &P::Params,
     seed: u32,
 ) -> Result<Verdict> {
-    let program = match Program::<P>::load(device, entry) {
+    let program = match Program::load(problem, device, entry) {
         Ok(program) => program,
         Err(error) => return Verdict::of_error(error),
     };
-    let input = P::input(params, seed);
-    let mut trial = Trial::new(device, &input)?;
+    let input = problem.input(params, seed);
+    let mut trial = Trial::new(problem, device, &input)?;
+    // A case on which there is no answer must cost nothing, however the solution fares on it.
+    if let Err(error) = trial.expected() {
+        return Verdict::of_error(error);
+    }
     let outcome = trial.run(&program);
     let mut verdict = trial.judge(outcome)?;
     verdict

@@ -19,6 +19,8 @@ pub struct CheckoutFile {
     pub path: &'static str,
     /// A name that it has and a file of our own layout has not, if the two differ.
     pub sign: Option<&'static str>,
+    /// The host functions of all the problems that it holds, if those are several.
+    pub functions: &'static [&'static str],
     /// What runs it, if it does not define the problem's host function.
     pub driver: Option<Driver>,
 }
@@ -45,7 +47,9 @@ impl CheckoutFile {
 
     /// Takes `file`, one of `files`, as this one.
     pub fn entry(&self, file: &Path, files: &dyn Files) -> Result<Entry> {
-        let source = Source::gather(file, files)?;
+        let source = Source::gather(file, files)?
+            .lenient()
+            .with_host_functions(self.functions);
         let Some(Driver { text, .. }) = self.driver else {
             let launch = REFERENCE.to_owned();
             return Ok(Entry { launch, source });

@@ -189,7 +189,8 @@ impl Flags {
     }
 }
 
-fn nearest_kernels_folder() -> PathBuf {
+/// The `kernels` folder at or above the current one, by a short path. With none near, it is `kernels`.
+pub fn nearest_kernels_folder() -> PathBuf {
     let depth = std::env::current_dir().map_or(1, |here| here.components().count());
     let up = |levels| std::iter::repeat_n(Path::new(".."), levels).collect::<PathBuf>();
     let mut candidates = (0..depth).map(|levels| up(levels).join("kernels"));

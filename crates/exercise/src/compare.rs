@@ -37,6 +37,15 @@ impl Mismatch {
         element.split_once('[')?.1.parse().ok()
     }
 
+    /// The element that the summary opens with, or else that a note does.
+    pub(crate) fn element(&self) -> Option<&str> {
+        let mut sentences = [&self.summary].into_iter().chain(&self.notes);
+        sentences.find_map(|it| {
+            let (element, _) = it.strip_prefix('`')?.split_once('`')?;
+            element.contains('[').then_some(element)
+        })
+    }
+
     /// Adds a note, if there is one.
     pub fn note(mut self, note: Option<impl Into<String>>) -> Self {
         self.notes.extend(note.map(Into::into));

@@ -1,6 +1,6 @@
 //! Something to run, and the names that pick one.
 
-use gpu_common::Source;
+use gpu_common::{Device, Source};
 use serde::{Deserialize, Serialize};
 
 /// The student's own file, which the reference's launch code runs.
@@ -21,4 +21,15 @@ pub struct Entry {
     pub launch: String,
     /// The kernels.
     pub source: Source,
+}
+
+impl Entry {
+    /// `device`, as it is to be for this entry's scored cases and their miniatures. Another course's
+    /// checker passes work that counts on fresh memory being zero. Our awkward cases still find that.
+    pub(crate) fn scored_on(&self, device: Device) -> Device {
+        match self.source.is_lenient() {
+            true => device.with_zeroed_memory(),
+            false => device,
+        }
+    }
 }

@@ -7,10 +7,8 @@ use gpu_common::model::STEP;
 use gpu_common::{Error, Kind, Platform, Result, Simulation, text};
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Problem, Program, Scaled, Trial, Verdict};
+use crate::{Definition, Entry, Program, Scaled, Trial, Verdict};
 
-/// A solution that needs more warp instructions than this is spared the run.
-const BUDGET: u64 = 1_000_000_000;
 /// What the process takes before it holds any array, with the compiler loaded.
 const BASE_BYTES: u64 = 128 << 20;
 
@@ -40,25 +38,38 @@ pub enum FullSize {
 }
 
 /// Checks `entry` on the largest of the `scaled` inputs that fits.
-pub(crate) fn check<P: Problem>(
+pub(crate) fn check<P: Definition>(
+    problem: &P,
     platform: Platform,
     entry: &Entry,
     scaled: &Scaled<'_, P::Input>,
     Memory { limit, free }: Memory,
 ) -> Result<FullSize> {
+    let budget = problem.budgets().full_size;
+    if budget == 0 {
+        return Ok(FullSize::Spared(
+            "this problem's scored cases are too much work for the simulator".to_owned(),
+        ));
+    }
     let ran = |verdict, divisor| FullSize::Ran {
         verdict,
         divisor,
         limit,
     };
-    let copies = match Program::<P>::load(&platform.simulator(Simulation::FAST), entry) {
+    let copies = match Program::load(problem, &platform.simulator(Simulation::FAST), entry) {
         Ok(program) => 1 + u64::from(program.takes_host_arrays),
-        Err(error) => return Ok(conclude(Verdict::of_error(error)?, |it| ran(it, 1))),
+        Err(error) => return Ok(conclude(budget, Verdict::of_error(error)?, |it| ran(it, 1))),
     };
-    let smallest_bytes = P::least_traffic(&(scaled.make)(scaled.smallest));
+    let smallest_bytes = problem.least_traffic(&(scaled.make)(scaled.smallest));
     let divisors = std::iter::successors(Some(1), |divisor| Some(divisor * STEP));
     for divisor in divisors.take_while(|&divisor| divisor <= scaled.smallest) {
-        let needs = Needs::of(smallest_bytes * (scaled.smallest / divisor) as u64, copies);
+        let in_proportion = smallest_bytes * (scaled.smallest / divisor) as u64;
+        let bytes = scaled.least_traffic.unwrap_or(in_proportion);
+        let mut needs = Needs::of(bytes, copies);
+        if problem.own_files().is_some() {
+            // The answer comes from the reference, on a simulator of its own.
+            needs.host += 2 * bytes;
+        }
         if needs.least() > limit {
             continue;
         }
@@ -66,42 +77,48 @@ pub(crate) fn check<P: Problem>(
             return Err(Error::Setup(format!(
                 "running {} at its scored size takes {} of memory, and this machine has {} free; \
                  lower `memory_limit_mib` in course.toml, or grade on another",
-                P::INFO.name,
+                problem.info().name,
                 text::size(needs.least()),
                 text::size(free)
             )));
         }
         let simulation = Simulation::FAST.with_memory(needs.device_within(limit));
-        let device = platform.simulator(simulation.with_budget(BUDGET).stopping_when_wild());
-        let input = (scaled.make)(divisor);
-        let mut trial = match Trial::<P>::staged(&device, &input) {
+        let device = platform.simulator(simulation.with_budget(budget).stopping_when_wild());
+        let (device, input) = (entry.scored_on(device), (scaled.make)(divisor));
+        let mut trial = match Trial::staged(problem, &device, &input) {
             Err(Error::OutOfMemory { .. }) => continue,
             trial => trial.map_err(|error| Error::Setup(error.to_string()))?,
         };
-        let outcome = Program::load(&device, entry).and_then(|program| trial.run(&program));
+        let outcome =
+            Program::load(problem, &device, entry).and_then(|program| trial.run(&program));
         let verdict = trial.judge(outcome)?;
         if !verdict.has_error(Kind::Memory) {
-            return Ok(conclude(verdict, |it| ran(it, divisor)));
+            return Ok(conclude(budget, verdict, |it| ran(it, divisor)));
         }
     }
     let limit = text::size(limit);
     Ok(FullSize::Spared(format!("it needs over {limit} of memory")))
 }
 
-fn conclude(mut verdict: Verdict, ran: impl FnOnce(Verdict) -> FullSize) -> FullSize {
+fn conclude(budget: u64, mut verdict: Verdict, ran: impl FnOnce(Verdict) -> FullSize) -> FullSize {
     verdict.printed.clear();
     let first = verdict.errors().next().map(|error| error.message.clone());
     let reason = match first {
         None => return ran(verdict),
         Some(_) if verdict.has_error(Kind::Timeout) => format!(
             "it ran past a budget of the simulator's, which gives kernels {} warp instructions",
-            text::count(BUDGET)
+            text::count(budget)
         ),
         Some(message) => message,
     };
-    verdict
-        .beyond_limits()
-        .map_or(FullSize::Spared(reason), ran)
+    let is_unfinished = verdict.has_error(Kind::Timeout) && !verdict.has_error(Kind::Hang);
+    let Some(mut verdict) = verdict.beyond_limits() else {
+        return FullSize::Spared(reason);
+    };
+    if is_unfinished {
+        verdict.presume_output();
+    }
+    ran(verdict)
 }
 
 /// The memory that one size takes. It is worked out and not measured, so that the same limit gives

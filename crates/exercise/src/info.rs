@@ -52,9 +52,10 @@ impl Info {
             .any(|extension| self.embedded(solution, extension).is_some())
     }
 
-    /// The names of the part's folders of solutions.
-    pub(crate) fn folders(&self) -> impl Iterator<Item = &'static str> {
-        self.solutions.dirs().filter_map(|it| it.path().to_str())
+    /// The names of the part's folders of solutions that hold this problem's file.
+    pub fn solution_folders(self) -> impl Iterator<Item = &'static str> {
+        let folders = self.solutions.dirs().filter_map(|it| it.path().to_str());
+        folders.filter(move |name| self.has_file(name))
     }
 
     fn file_name(&self) -> String {

@@ -1,19 +1,21 @@
-//! What a part must say to define a problem: its cases, its solutions and its host function.
+//! What a part must say to define a problem in Rust: its cases, its solutions and its host function.
 
-use gpu_common::{Call, Device, Error, Launcher, Result};
+use gpu_common::{Device, Error, Result};
 use image::RgbImage;
 
-use crate::{Case, CheckoutFile, Info, Mismatch, Scaled, Stage};
+use crate::{
+    Budgets, Case, CheckoutFile, HostFunction, Info, Launch, Mismatch, Scaled, Solution, Stage,
+};
 
 /// A problem, as a type that holds no data. `crates/scan` is a short example.
 pub trait Problem: Sized + Sync + 'static {
     /// Its name, and where its files are.
     const INFO: Info;
     /// The warp instructions that the simulator spends on one case before calling it a timeout.
-    const INSTRUCTION_BUDGET: u64 = 600_000_000;
-    /// Whether, with no card, a grade runs the largest scored case on the simulator. It is false
-    /// where even the best solution is too much work, as for a scene or a matrix product.
-    const RUNS_AT_FULL_SIZE: bool = true;
+    const INSTRUCTION_BUDGET: u64 = Budgets::USUAL.small;
+    /// The same for a scored case, which a grade with no card runs at full size. Where most solutions
+    /// are too much work, as for a scene, a small budget still finds the faults that show at once.
+    const FULL_SIZE_BUDGET: u64 = Budgets::USUAL.full_size;
     /// Problems of other parts, whose solutions' files this one's solutions may include.
     const BUILDS_ON: &'static [Info] = &[];
     /// The function with which a solution may make its own launches.
@@ -77,26 +79,10 @@ pub trait Problem: Sized + Sync + 'static {
     }
 }
 
-/// Queues one run of a solution's kernels.
-pub type Launch<P> = fn(&Launcher<'_>, &<P as Problem>::Args) -> Result<()>;
-
-/// The file `kernels/<part>/solutions/<name>/<problem>.cu`, and the code that launches it.
-pub struct Solution<P: Problem> {
-    pub(crate) name: &'static str,
-    pub(crate) launch: Launch<P>,
-    pub(crate) host: Option<HostFunction<P>>,
-    pub(crate) is_correct: bool,
-}
-
 impl<P: Problem> Solution<P> {
     /// A solution that passes every check.
     pub fn new(name: &'static str, launch: Launch<P>) -> Self {
-        Self {
-            name,
-            launch,
-            host: P::HOST,
-            is_correct: true,
-        }
+        Self::of(name, launch, P::HOST)
     }
 
     /// A solution that passes every check, and whose file defines the problem's host function.
@@ -111,102 +97,5 @@ impl<P: Problem> Solution<P> {
     /// A solution that is there to be seen failing.
     pub fn faulty(name: &'static str, launch: Launch<P>) -> Self {
         Self::new(name, launch).meant_to_fail()
-    }
-
-    /// Says that it is there to be seen failing.
-    pub fn meant_to_fail(mut self) -> Self {
-        self.is_correct = false;
-        self
-    }
-
-    /// Runs it by this function of its file, in place of the problem's host function.
-    pub fn entered_by(mut self, host: HostFunction<P>) -> Self {
-        self.host = Some(host);
-        self
-    }
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::all().find(|solution| solution.name == name)
-    }
-
-    /// The listed solutions, and then one for each other folder that holds the problem's file.
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let mut all = P::solutions();
-        for name in P::INFO.folders().filter(|name| P::INFO.has_file(name)) {
-            if P::HOST.is_some() && all.iter().all(|listed| listed.name != name) {
-                all.push(Self::with_own_launches(name));
-            }
-        }
-        all.into_iter()
-    }
-
-    /// The host functions that its file may define, in order of preference.
-    pub(crate) fn signatures(&self) -> Vec<&'static str> {
-        let host = self.host.as_ref();
-        host.map(HostFunction::signatures).unwrap_or_default()
-    }
-}
-
-/// A problem's host function. A file that defines it is run by it, and not by launch code in Rust.
-pub struct HostFunction<P: Problem> {
-    pub(crate) signature: &'static str,
-    pub(crate) call: fn(&P::Args) -> Call,
-    pub(crate) builds_on: Option<&'static str>,
-    pub(crate) takes_host_arrays: bool,
-    pub(crate) fetches_output: bool,
-}
-
-impl<P: Problem> HostFunction<P> {
-    /// `signature` is in C++, with every parameter named, and `call` gives the arguments for it.
-    pub const fn new(signature: &'static str, call: fn(&P::Args) -> Call) -> Self {
-        Self {
-            signature,
-            call,
-            builds_on: None,
-            takes_host_arrays: false,
-            fetches_output: false,
-        }
-    }
-
-    /// Names another problem's host function, which a file may define instead of this one. Launch
-    /// code can then use it, through [`Launcher::call_host`](gpu_common::Launcher::call_host).
-    pub const fn building_on(mut self, signature: &'static str) -> Self {
-        self.builds_on = Some(signature);
-        self
-    }
-
-    /// Has the starter say that the arrays are in host memory.
-    pub const fn taking_host_arrays(mut self) -> Self {
-        self.takes_host_arrays = true;
-        self
-    }
-
-    /// Says that it ends by fetching its output, and has a last `int` that is 0 when it need not.
-    /// An estimate can sample the last launch only if nothing reads what that launch writes.
-    pub const fn fetching_output(mut self) -> Self {
-        self.fetches_output = true;
-        self
-    }
-
-    pub(crate) fn signatures(&self) -> Vec<&'static str> {
-        [self.signature].into_iter().chain(self.builds_on).collect()
-    }
-
-    /// What the starter ends with.
-    pub(crate) fn note(&self) -> String {
-        let side = if self.takes_host_arrays {
-            "host"
-        } else {
-            "device"
-        };
-        format!(
-            "\n// The launches are made for you. To make your own instead, with any kernels and any\n\
-             // <<<grid, block>>>, define this function here. Its arrays are in {side} memory.\n\
-             //\n\
-             //     {}\n\
-             //\n\
-             // Guide: docs/student/launches.md\n",
-            self.signature
-        )
     }
 }

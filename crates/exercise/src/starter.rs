@@ -30,6 +30,35 @@ pub(crate) fn from_reference(reference: &str) -> String {
     starter
 }
 
+/// Gives the line and the cause if a reference's marks would leave its answer in the starter, or
+/// cut away more than a span.
+pub fn check_marks(reference: &str) -> Result<(), (usize, String)> {
+    let (mut open, mut spans) = (None, 0);
+    let unclosed = |line| (line, format!("this task has no line `{END}` to end it"));
+    for (line, number) in reference.lines().map(str::trim).zip(1..) {
+        match open {
+            Some(start) if line.starts_with(TASK) => return Err(unclosed(start)),
+            Some(_) if line == END => (open, spans) = (None, spans + 1),
+            None if line.starts_with(TASK) => open = Some(number),
+            None if line == END => {
+                return Err((number, format!("no line before this starts with `{TASK}`")));
+            }
+            _ => {}
+        }
+    }
+    match open {
+        Some(start) => Err(unclosed(start)),
+        None if spans == 0 => Err((
+            1,
+            format!(
+                "the starter would hold the whole answer; put `{TASK} What to write` on a line \
+                 before each span that students write, and `{END}` after it"
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Whether `text` is still `starter`, but for white space and for the lines that name a page of the
 /// docs. Those differ in a starter that an earlier release wrote.
 pub(crate) fn is_untouched(text: &str, starter: &str) -> bool {
@@ -56,6 +85,19 @@ mod tests {
         assert_eq!(
             from_reference(reference),
             "a {\n  // TODO: Do\n  //       it.\n}\n"
+        );
+    }
+
+    #[test]
+    fn marks_must_come_in_pairs() {
+        let line = |text: &str| check_marks(text).map_err(|(line, _)| line);
+        let span = "  // TASK: Do it.\n  x;\n  // END TASK\n";
+        assert_eq!(line(&span.repeat(2)), Ok(()));
+        assert_eq!(line("x;\n"), Err(1));
+        assert_eq!(line(&format!("{span}// TASK: More.\ny;\n{span}")), Err(4));
+        assert_eq!(
+            line(&format!("{span}// Task: More.\ny;\n// END TASK")),
+            Err(6)
         );
     }
 

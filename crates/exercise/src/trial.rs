@@ -6,10 +6,10 @@ use std::time::Duration;
 use gpu_common::model::Coverage;
 use gpu_common::{Call, Clock, Device, Diagnostic, Error, HostRun, Module, Result, Surveyed};
 
-use crate::{Entry, Launch, Problem, Solution, Stage, Verdict};
+use crate::{Definition, Entry, Launch, Solution, Stage, Verdict};
 
 /// An [`Entry`], loaded on a device.
-pub struct Program<P: Problem> {
+pub struct Program<P: Definition> {
     module: Module,
     launch: Launch<P>,
     /// The arguments of the source's host function, if it has one and so makes its own launches.
@@ -20,17 +20,17 @@ pub struct Program<P: Problem> {
     fetches_output: bool,
 }
 
-impl<P: Problem> Program<P> {
+impl<P: Definition> Program<P> {
     /// Compiles the entry's source, and pairs it with its launch code.
-    pub fn load(device: &Device, entry: &Entry) -> Result<Self> {
+    pub fn load(problem: &P, device: &Device, entry: &Entry) -> Result<Self> {
         let missing = || {
             Error::Setup(format!(
                 "{} has no solution `{}`",
-                P::INFO.name,
+                problem.info().name,
                 entry.launch
             ))
         };
-        let solution = Solution::<P>::named(&entry.launch).ok_or_else(missing)?;
+        let solution = Solution::named(problem, &entry.launch).ok_or_else(missing)?;
         let module = device.load_with_host(&entry.source, &solution.signatures())?;
         let defined = solution
             .host
@@ -93,24 +93,26 @@ impl<P: Problem> Program<P> {
 }
 
 /// One input, staged on a device, on which any number of runs can be made.
-pub struct Trial<'a, P: Problem> {
+pub struct Trial<'a, P: Definition> {
+    problem: &'a P,
     input: &'a P::Input,
     args: P::Args,
     stage: Stage<'a>,
-    expected: OnceCell<P::Expected>,
+    expected: OnceCell<Result<P::Expected>>,
 }
 
-impl<'a, P: Problem> Trial<'a, P> {
+impl<'a, P: Definition> Trial<'a, P> {
     /// Uploads `input`. Whatever goes wrong here is no fault of any solution.
-    pub fn new(device: &Device, input: &'a P::Input) -> Result<Self> {
-        Self::staged(device, input).map_err(|error| Error::Setup(error.to_string()))
+    pub fn new(problem: &'a P, device: &Device, input: &'a P::Input) -> Result<Self> {
+        Self::staged(problem, device, input).map_err(|error| Error::Setup(error.to_string()))
     }
 
     /// The same, for a caller that has a use for the error as it is.
-    pub(crate) fn staged(device: &Device, input: &'a P::Input) -> Result<Self> {
+    pub(crate) fn staged(problem: &'a P, device: &Device, input: &'a P::Input) -> Result<Self> {
         let mut stage = Stage::new(device);
-        let args = P::stage(&mut stage, input)?;
+        let args = problem.stage(&mut stage, input)?;
         Ok(Self {
+            problem,
             input,
             args,
             stage,
@@ -124,8 +126,12 @@ impl<'a, P: Problem> Trial<'a, P> {
     }
 
     /// The right answer, worked out on first use.
-    pub fn expected(&self) -> &P::Expected {
-        self.expected.get_or_init(|| P::expected(self.input))
+    pub fn expected(&self) -> Result<&P::Expected> {
+        let work_out = || self.problem.expected(self.stage.device(), self.input);
+        self.expected
+            .get_or_init(work_out)
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// Makes one run, from fresh inputs and poisoned outputs.
@@ -171,29 +177,35 @@ impl<'a, P: Problem> Trial<'a, P> {
     /// Judges the run that has just ended with `outcome`. An error here is one of set-up.
     pub fn judge(&self, outcome: Result<()>) -> Result<Verdict> {
         let device = self.stage.device();
-        let mut verdict = match outcome.and_then(|()| P::output(device, &self.args)) {
-            Ok(output) => {
-                let comparison = P::compare(self.input, self.expected(), &output);
-                let mut verdict =
-                    Verdict::of_comparison(comparison.map_err(|it| self.stage.show_inputs(it)));
-                verdict
-                    .diagnostics
-                    .iter_mut()
-                    .for_each(|wrong| device.explain_output(wrong));
-                verdict.or_showing(|| P::picture(&output))
-            }
+        let output = match outcome.and_then(|()| self.problem.output(device, &self.args)) {
             Err(crash @ Error::Crashed(_)) => return Verdict::of_error(crash),
-            Err(error) => Verdict::of_error(error)?,
+            output => output,
         };
-        verdict.add_findings(take_findings::<P>(device)?);
-        verdict.printed = device.take_output();
+        // These are taken first, since working out the answer may use the same card.
+        let (findings, printed) = (take_findings(self.problem, device)?, device.take_output());
+        let mut verdict = output
+            .and_then(|output| self.compare(&output))
+            .or_else(Verdict::of_error)?;
+        verdict.add_findings(findings);
+        verdict.printed = printed;
         Ok(verdict)
+    }
+
+    fn compare(&self, output: &P::Output) -> Result<Verdict> {
+        let comparison = self.problem.compare(self.input, self.expected()?, output);
+        let mut verdict =
+            Verdict::of_comparison(comparison.map_err(|it| self.stage.show_inputs(it)));
+        for wrong in &mut verdict.diagnostics {
+            self.stage.device().explain_output(wrong);
+        }
+        Ok(verdict.or_showing(|| self.problem.picture(output)))
     }
 
     /// Judges a run of which only some blocks ran, so that its output means nothing.
     pub(crate) fn judge_findings(&self) -> Result<Verdict> {
         let mut verdict = Verdict::of_comparison(Ok(()));
-        verdict.add_findings(take_findings::<P>(self.stage.device())?);
+        verdict.add_findings(take_findings(self.problem, self.stage.device())?);
+        verdict.presume_output();
         Ok(verdict)
     }
 
@@ -210,15 +222,18 @@ impl<'a, P: Problem> Trial<'a, P> {
     }
 
     fn queue(&self, program: &Program<P>, host: Option<HostRun<'_>>) -> Result<()> {
-        P::prelude(&self.args)?;
+        self.problem.prelude(&self.args)?;
         program.queue(&self.args, host)
     }
 }
 
 /// What the device has found, less whatever the problem's driver excuses.
-pub(crate) fn take_findings<P: Problem>(device: &Device) -> Result<Vec<Diagnostic>> {
+pub(crate) fn take_findings<P: Definition>(
+    problem: &P,
+    device: &Device,
+) -> Result<Vec<Diagnostic>> {
     let mut findings = device.take_findings()?;
-    if let Some(driver) = P::CHECKOUT_FILE.and_then(|file| file.driver) {
+    if let Some(driver) = problem.checkout_file().and_then(|file| file.driver) {
         findings.retain(|finding| !(driver.excuses)(finding));
     }
     Ok(findings)

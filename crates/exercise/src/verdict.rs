@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use gpu_common::{Diagnostic, Error, Kind, Result, Severity};
+use gpu_common::{Diagnostic, Error, Kind, Lead, Result, Severity};
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
@@ -117,17 +117,14 @@ impl Verdict {
                 output_is_right: true,
                 ..Self::failed(Status::Correct, Vec::new())
             },
-            Err(Mismatch {
-                summary,
-                notes,
-                pictures,
-            }) => {
+            Err(mismatch) => {
                 let wrong = Diagnostic {
-                    notes,
-                    ..Diagnostic::error(Kind::Output, summary)
+                    lead: mismatch.element().map(|it| Lead::Element(it.to_owned())),
+                    notes: mismatch.notes,
+                    ..Diagnostic::error(Kind::Output, mismatch.summary)
                 };
                 Self {
-                    pictures,
+                    pictures: mismatch.pictures,
                     ..Self::failed(Status::Wrong, vec![wrong])
                 }
             }
@@ -194,6 +191,11 @@ impl Verdict {
         }
         self.printed.clear();
         Some(self)
+    }
+
+    /// For a run whose output was not seen. That is taken to be right, unless a launch was refused.
+    pub(crate) fn presume_output(&mut self) {
+        self.output_is_right = !self.has_error(Kind::Launch);
     }
 
     /// Whether the case passed.

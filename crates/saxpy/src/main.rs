@@ -65,7 +65,7 @@ fn run(len: Option<usize>, flags: &Flags) -> Result<ExitCode> {
     ));
     flags.say(format_args!("Array size: {len}"));
 
-    let result = check_and_time::<Saxpy>(&device, &entry, &(len, ALPHA), seed)?;
+    let result = check_and_time(&Saxpy, &device, &entry, &(len, ALPHA), seed)?;
     let exit_code = flags.report(&result.verdict);
     let mut figures = Vec::new();
     if result.verdict.is_correct() {
@@ -96,7 +96,7 @@ fn measure(
 ) -> Result<Vec<Figure>> {
     let mut timings = Vec::new();
     if let Some(kernel) = kernel {
-        let program = Program::load(device, entry)?;
+        let program = Program::load(&Saxpy, device, entry)?;
         timings.push(("GPU, kernel alone", kernel));
         for (name, transfers) in [
             ("GPU, with pageable transfers", Transfers::Pageable),

@@ -2,7 +2,7 @@
 
 use exercise::{
     Case, CheckoutFile, HostFunction, Info, Mismatch, Problem, REFERENCE, Scaled, Solution, Stage,
-    TUNED, compare, element_count, random,
+    TUNED, awkward_lengths, compare, element_count, random,
 };
 use gpu_common::{Device, Result};
 use include_dir::{Dir, include_dir};
@@ -11,9 +11,6 @@ use crate::{SaxpyArgs, reference};
 
 static SOLUTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/saxpy/solutions");
 
-const AWKWARD_LENGTHS: [usize; 17] = [
-    0, 1, 2, 3, 31, 32, 33, 255, 256, 257, 1000, 1023, 1024, 1025, 4096, 10_007, 65_537,
-];
 /// More threads than a grid of a fixed size is likely to have.
 const LARGE: usize = (1 << 20) + 1;
 
@@ -57,6 +54,7 @@ impl Problem for Saxpy {
     const CHECKOUT_FILE: Option<CheckoutFile> = Some(CheckoutFile {
         path: "saxpy/saxpy.cu",
         sign: None,
+        functions: &[],
         driver: None,
     });
 
@@ -75,7 +73,7 @@ impl Problem for Saxpy {
     }
 
     fn awkward_cases() -> Vec<Case<Self::Params>> {
-        let lengths = AWKWARD_LENGTHS
+        let lengths = awkward_lengths(&[1023, 65_537])
             .into_iter()
             .zip([2.0, -0.7, 3.1].into_iter().cycle());
         let case = |(len, alpha)| Case::new(format!("n{len}"), (len, alpha)).edge_if(len <= 1);

@@ -51,7 +51,7 @@ pub fn round_trip(
         result: &result,
     };
 
-    let trial = Trial::<Saxpy>::new(card, input)?;
+    let trial = Trial::new(&Saxpy, card, input)?;
     let args = trial.args();
     let run = || {
         program.module().reset()?;
@@ -74,7 +74,7 @@ fn whole_call(
     input: &Vectors,
     memory: HostMemory,
 ) -> Result<Timing> {
-    let trial = Trial::<Saxpy>::new(card, input)?;
+    let trial = Trial::new(&Saxpy, card, input)?;
     let (module, args) = (program.module(), trial.args());
     let timing = Timing::repeat(RUNS, || {
         module.reset()?;
@@ -172,13 +172,13 @@ mod tests {
     #[test]
     fn chunks_cover_an_array_that_they_do_not_divide() -> Result<()> {
         let device = Device::simulator(Simulation::CHECKED);
-        let program = Program::<Saxpy>::load(&device, &(&Saxpy as &dyn Exercise).entry(TUNED)?)?;
+        let program = Program::load(&Saxpy, &device, &(&Saxpy as &dyn Exercise).entry(TUNED)?)?;
         let input = Saxpy::input(&(2503, -0.7), 1);
         let host_array = || device.host_buffer::<f32>(input.x.len(), HostMemory::Pinned);
         let (x, y, result) = (host_array()?, host_array()?, host_array()?);
         x.write(&input.x)?;
         y.write(&input.y)?;
-        let trial = Trial::<Saxpy>::new(&device, &input)?;
+        let trial = Trial::new(&Saxpy, &device, &input)?;
         device.poison(trial.args().x)?;
         device.poison(trial.args().y)?;
 

@@ -13,6 +13,7 @@ pub struct ScanArgs {
 }
 
 pub(crate) const EXCLUSIVE_SCAN: &str = "void exclusive_scan(int* input, int N, int* result)";
+pub(crate) const FIND_REPEATS: &str = "int find_repeats(int* input, int length, int* output)";
 
 impl ScanArgs {
     /// The arguments of [`EXCLUSIVE_SCAN`].

@@ -1,12 +1,9 @@
 //! The arrays that both problems are tried on.
 
-use exercise::{Case, Scaled, element_count, random};
+use exercise::{Case, Scaled, awkward_lengths, element_count, random};
 
-/// Lengths on either side of a warp, a block and the usual tiles, and some that nothing divides.
-const AWKWARD_LENGTHS: [usize; 24] = [
-    0, 1, 2, 3, 31, 32, 33, 255, 256, 257, 1000, 1023, 1024, 1025, 2047, 2048, 2049, 4095, 4096,
-    4097, 8192, 10_007, 65_536, 65_537,
-];
+/// Beside the usual lengths, those on either side of the larger tiles and of a padded length.
+const MORE_LENGTHS: [usize; 9] = [1023, 2047, 2048, 2049, 4095, 4097, 8192, 65_536, 65_537];
 /// More blocks of 1,024 than one such block can scan the totals of.
 const THREE_LEVELS: usize = (1 << 20) + 1;
 /// Long enough that a spare thread's index, times the largest stride, overflows an `int`.
@@ -76,7 +73,10 @@ impl Array {
                 },
             )
         };
-        let mut small: Vec<(String, Self)> = AWKWARD_LENGTHS.map(digits).into();
+        let mut small: Vec<(String, Self)> = awkward_lengths(&MORE_LENGTHS)
+            .into_iter()
+            .map(digits)
+            .collect();
         for &(name, values) in special {
             small.extend([2, 5001].map(|len| (format!("{name}{len}"), Self { len, values })));
         }

@@ -6,9 +6,11 @@ use exercise::{
 };
 use gpu_common::{Call, Device, POISON, Result};
 
-use crate::args::EXCLUSIVE_SCAN;
+use crate::args::{EXCLUSIVE_SCAN, FIND_REPEATS};
 use crate::array::padded;
 use crate::{Array, CHECKOUT_FILE, FindRepeatsArgs, SCORED_CASES, SOLUTIONS, Values, reference};
+
+const COUNT_NOTE: &str = "`count[0]` holds it";
 
 /// Stream compaction, on the indices of equal neighbours.
 pub struct FindRepeats;
@@ -21,16 +23,13 @@ impl Problem for FindRepeats {
         scored_cases: SCORED_CASES,
     };
     const HOST: Option<HostFunction<Self>> = Some(
-        HostFunction::<Self>::new(
-            "int find_repeats(int* input, int length, int* output)",
-            |args| {
-                let call = Call::new()
-                    .with(args.input)
-                    .with(args.n as i32)
-                    .with(args.output);
-                call.returning_into(args.count)
-            },
-        )
+        HostFunction::<Self>::new(FIND_REPEATS, |args| {
+            let call = Call::new()
+                .with(args.input)
+                .with(args.n as i32)
+                .with(args.output);
+            call.returning_into(args.count)
+        })
         .building_on(EXCLUSIVE_SCAN),
     );
     const CHECKOUT_FILE: Option<CheckoutFile> = Some(CHECKOUT_FILE);
@@ -106,13 +105,14 @@ impl Problem for FindRepeats {
         if count.to_ne_bytes() == [POISON; 4] {
             return Err(Mismatch::new(format!(
                 "the count was never written, and should be {right}"
-            )));
+            ))
+            .note(Some(COUNT_NOTE)));
         }
         let miscount = (usize::try_from(*count) != Ok(right))
             .then(|| format!("the count is {count}, and should be {right}"));
         let common = right.min(indices.len());
         match compare::exact("output", &expected[..common], &indices[..common]) {
-            Ok(()) => miscount.map(Mismatch::new).map_or(Ok(()), Err),
+            Ok(()) => miscount.map_or(Ok(()), |it| Err(Mismatch::new(it).note(Some(COUNT_NOTE)))),
             Err(mismatch) => Err(mismatch.note(miscount).note(disorder(expected, indices))),
         }
     }

@@ -21,5 +21,6 @@ const SCORED_CASES: &[&str] = &["1000000", "10000000", "20000000", "40000000"];
 const CHECKOUT_FILE: CheckoutFile = CheckoutFile {
     path: "scan/scan.cu",
     sign: Some("cudaFindRepeats"),
+    functions: &[args::EXCLUSIVE_SCAN, args::FIND_REPEATS],
     driver: None,
 };

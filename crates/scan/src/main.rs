@@ -86,7 +86,7 @@ fn run<P: Problem<Params = Array>>(
     ));
     flags.say(format_args!("Array size: {}", array.len));
 
-    let result = check_and_time::<P>(&device, &entry, &array, seed)?;
+    let result = check_and_time(problem, &device, &entry, &array, seed)?;
     if let Some(timing) = result.timing {
         flags.say(format_args!("Student GPU time: {:.3} ms", timing.ms));
     }

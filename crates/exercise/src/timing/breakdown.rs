@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use gpu_common::{Clock, Device, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Problem, Program, Trial};
+use crate::{Definition, Entry, Floor, Program, Trial};
 
 /// The most rounds that count, and the time after which no further one is begun.
 const ROUNDS: usize = 9;
@@ -16,8 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(3);
 pub struct Breakdown {
     /// The whole run by the host's clock, with no events in its way.
     pub ms: f64,
-    /// How long the least possible traffic takes at the memory's peak speed.
-    pub floor_ms: Option<f64>,
+    /// With the memory at its peak speed, if that is known.
+    pub floor: Option<Floor>,
     /// The kernels, in the order in which they first ran.
     pub kernels: Vec<KernelTime>,
     /// The card's compute capability.
@@ -38,15 +38,16 @@ pub struct KernelTime {
 }
 
 /// Gives the round whose time is the median.
-pub(crate) fn break_down<P: Problem>(
+pub(crate) fn break_down<P: Definition>(
+    problem: &P,
     card: &Device,
     entry: &Entry,
     params: &P::Params,
     seed: u32,
 ) -> Result<Breakdown> {
-    let input = P::input(params, seed);
-    let program = Program::<P>::load(card, entry)?;
-    let mut trial = Trial::new(card, &input)?;
+    let input = problem.input(params, seed);
+    let program = Program::load(problem, card, entry)?;
+    let mut trial = Trial::new(problem, card, &input)?;
     // The first run makes the events and grows the scratch.
     trial.time_launches(&program)?;
 
@@ -62,9 +63,11 @@ pub(crate) fn break_down<P: Problem>(
     let properties = card.properties();
     Ok(Breakdown {
         ms: 1e3 * whole.as_secs_f64(),
-        floor_ms: properties
-            .peak_bandwidth
-            .map(|peak| 1e3 * P::least_traffic(&input) as f64 / peak),
+        floor: Floor::at_peak(
+            problem.least_traffic(&input),
+            problem.arithmetic(params),
+            &properties.card,
+        ),
         kernels: by_kernel(launches),
         capability: properties.capability,
         multiprocessors: properties.multiprocessors,

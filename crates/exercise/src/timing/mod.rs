@@ -17,7 +17,7 @@ pub(crate) use self::breakdown::break_down;
 pub use self::breakdown::{Breakdown, KernelTime};
 use self::schedule::Runner;
 pub use self::statistics::Timing;
-use crate::{Entry, Problem, Program, Trial, Verdict};
+use crate::{Definition, Entry, Floor, Program, Trial, Verdict};
 
 /// How to time.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -46,26 +46,30 @@ impl Plan {
 pub struct Measurement {
     /// Each entry's time, if it got one, and its verdict, unless another's failure cut it short.
     pub entries: Vec<(Option<Timing>, Option<Verdict>)>,
-    /// How long the least possible traffic takes at the memory's peak speed.
+    /// The [`Floor`], with the memory at its peak speed.
     pub floor_ms: Option<f64>,
-    /// The same, less what L2 can hold. No true measurement is below this.
+    /// The least traffic's time, less what L2 can hold. No true measurement is below this.
     pub impossible_ms: f64,
 }
 
 /// Times `entries` against one another on a card. The first sets the pace for the others.
-pub(crate) fn measure<P: Problem>(
+pub(crate) fn measure<P: Definition>(
+    problem: &P,
     card: &Device,
     entries: &[Entry],
     params: &P::Params,
     plan: Plan,
 ) -> Result<Measurement> {
-    let first = P::input(params, plan.seed);
-    let second = P::second_input(params, plan.seed, &first);
+    let first = problem.input(params, plan.seed);
+    let second = problem.second_input(params, plan.seed, &first);
     let mut runner = OnCard::<P> {
-        trials: [Trial::new(card, &first)?, Trial::new(card, &second)?],
+        trials: [
+            Trial::new(problem, card, &first)?,
+            Trial::new(problem, card, &second)?,
+        ],
         programs: entries
             .iter()
-            .map(|entry| Program::load(card, entry))
+            .map(|entry| Program::load(problem, card, entry))
             .collect(),
         verdicts: vec![None; entries.len()],
         findings: vec![Vec::new(); entries.len()],
@@ -75,24 +79,21 @@ pub(crate) fn measure<P: Problem>(
     let samples = schedule::run(&mut runner, entries.len(), plan.rounds)?;
 
     let properties = card.properties();
-    let at_peak = |bytes: u64| {
-        properties
-            .peak_bandwidth
-            .map(|peak| 1e3 * bytes as f64 / peak)
-    };
-    let traffic = P::least_traffic(&first);
+    let at_peak =
+        |bytes, arithmetic| Floor::at_peak(bytes, arithmetic, &properties.card).map(|it| it.ms());
+    let traffic = problem.least_traffic(&first);
     Ok(Measurement {
         entries: samples
             .iter()
             .map(|samples| Timing::of(samples))
             .zip(runner.verdicts)
             .collect(),
-        floor_ms: at_peak(traffic),
-        impossible_ms: at_peak(traffic.saturating_sub(properties.l2_bytes)).unwrap_or(0.0),
+        floor_ms: at_peak(traffic, problem.arithmetic(params)),
+        impossible_ms: at_peak(traffic.saturating_sub(properties.l2_bytes), None).unwrap_or(0.0),
     })
 }
 
-struct OnCard<'a, P: Problem> {
+struct OnCard<'a, P: Definition> {
     trials: [Trial<'a, P>; 2],
     programs: Vec<Result<Program<P>>>,
     verdicts: Vec<Option<Verdict>>,
@@ -102,7 +103,7 @@ struct OnCard<'a, P: Problem> {
     clock: Clock,
 }
 
-impl<P: Problem> Runner for OnCard<'_, P> {
+impl<P: Definition> Runner for OnCard<'_, P> {
     fn run(&mut self, entry: usize, input: usize) -> Result<Option<Duration>> {
         let program = self.programs[entry].as_ref().map_err(Clone::clone);
         match program.and_then(|program| self.trials[input].time(program, self.clock)) {
