@@ -1,9 +1,10 @@
 //! Every solution of both filters on the scored picture, beside the CPU twins. Throughput counts pixels.
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use exercise::{Problem, bench};
+use exercise::bench;
 use gpu_common::Result;
-use imaging::{BLUR, Filter, GRAYSCALE, Params, Warmup};
+use imaging::{BLUR, GRAYSCALE};
+use manifest::ManifestProblem;
 
 const SIDE: usize = 8192;
 
@@ -22,24 +23,18 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn measure<F: Filter>(
+fn measure(
     criterion: &mut Criterion,
     title: &str,
-    problem: &Warmup<F>,
+    problem: &ManifestProblem,
     radius: usize,
 ) -> Result<()> {
-    let input = Warmup::<F>::input(&Params::new(SIDE, SIDE, radius), 0);
-    let mut out = vec![0; SIDE * SIDE];
+    let input = problem.input_with(&[("width", SIDE), ("height", SIDE), ("radius", radius)], 0)?;
     let mut group = criterion.benchmark_group(title);
     group
         .sampling_mode(SamplingMode::Flat)
-        .throughput(Throughput::Elements(out.len() as u64));
-    group.bench_function("cpu-serial", |b| b.iter(|| F::serial(&input, &mut out)));
-    group.bench_function("cpu-rayon", |b| b.iter(|| F::parallel(&input, &mut out)));
-    if let Some(card) = bench::card() {
-        bench::each_solution(problem, &card, &input, |solution, runs| {
-            group.bench_function(solution, |b| b.iter_custom(&mut *runs));
-        })?;
-    }
-    Ok(())
+        .throughput(Throughput::Elements((SIDE * SIDE) as u64));
+    problem.bench(bench::card().as_ref(), &input, |name, runs| {
+        group.bench_function(name, |b| b.iter_custom(&mut *runs));
+    })
 }

@@ -1,19 +1,19 @@
 //! The warm-ups on pictures: grayscale, and a box blur of any radius.
 //!
-//! Each says what is its own as a [`Filter`], and [`Warmup`] makes a problem of that.
+//! Each is a file in `manifests`. Rust adds its CPU twins, the launch that students are given, and
+//! pictures of a wrong output.
 
 mod blur;
-mod filter;
 mod grayscale;
 mod mismatch;
-mod params;
+mod part;
 
-pub use blur::{Blur, MAX_RADIUS};
-pub use filter::{Args, Filter, Input, Warmup};
-pub use grayscale::Grayscale;
-pub use params::Params;
+use std::sync::LazyLock;
 
-/// The problem `grayscale`.
-pub const GRAYSCALE: Warmup<Grayscale> = Warmup(Grayscale);
-/// The problem `blur`.
-pub const BLUR: Warmup<Blur> = Warmup(Blur);
+pub use blur::MAX_RADIUS;
+use manifest::ManifestProblem;
+
+/// From three bytes a pixel to one.
+pub static GRAYSCALE: LazyLock<ManifestProblem> = LazyLock::new(grayscale::problem);
+/// A box blur of one channel.
+pub static BLUR: LazyLock<ManifestProblem> = LazyLock::new(blur::problem);

@@ -3,9 +3,10 @@
 use std::fs;
 use std::process::Command;
 
+use exercise::{Exercise, REFERENCE};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageEncoder, Luma, Rgb, RgbImage, Rgba, RgbaImage};
-use imaging::{Blur, Filter, Grayscale};
+use imaging::{BLUR, GRAYSCALE};
 use tempfile::TempDir;
 
 /// A folder to work in.
@@ -148,15 +149,16 @@ fn a_students_own_launches_are_used() {
     );
     let grayscale = include_str!("../../../kernels/imaging/solutions/reference/grayscale.cu");
     let blur = include_str!("../../../kernels/imaging/solutions/reference/blur.cu");
-    for (name, reference, host, arguments) in [
+    for (name, reference, problem, arguments) in [
         (
             "grayscale",
             grayscale,
-            Grayscale::HOST,
+            &GRAYSCALE,
             "rgb, gray, width, height",
         ),
-        ("blur", blur, Blur::HOST, "in, out, width, height, radius"),
+        ("blur", blur, &BLUR, "in, out, width, height, radius"),
     ] {
+        let host = problem.host_signatures(REFERENCE)[0];
         let kernel = reference.replace(&format!("void {name}("), "void own(");
         let launch = format!("{host} {{ own<<<dim3(1, height), width>>>({arguments}); }}");
         folder.write(&format!("kernels/imaging/{name}.cu"), kernel + &launch);

@@ -1,21 +1,25 @@
 //! Every solution and both CPU twins, on pictures of sizes drawn at random.
 
-use exercise::{Exercise, Problem, Program, Trial};
+use exercise::{Exercise, Program, Trial};
 use gpu_common::{Device, Simulation};
-use imaging::{BLUR, Blur, Filter, GRAYSCALE, Grayscale, Input, Params, Warmup};
+use imaging::{BLUR, GRAYSCALE};
+use manifest::{Cores, Input, ManifestProblem};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn all_agree<F: Filter>(problem: &Warmup<F>, input: &Input) {
-    let mut serial = vec![0; input.params.pixels()];
-    F::serial(input, &mut serial);
-    assert_eq!(Warmup::<F>::expected(input), serial);
-
+fn all_agree(problem: &ManifestProblem, output: &str, input: &Input) {
     let device = Device::simulator(Simulation::CHECKED);
-    let mut trial = Trial::<Warmup<F>>::new(&device, input).unwrap();
+    let mut trial = Trial::new(problem, &device, input).unwrap();
+    let mut serial = input.blank_outputs();
+    problem.twin().unwrap()(Cores::One, input, &mut serial);
+    assert_eq!(
+        trial.expected().unwrap().get::<u8>(output),
+        serial.get::<u8>(output)
+    );
+
     for solution in problem.solution_names() {
         let entry = (problem as &dyn Exercise).entry(solution).unwrap();
-        let outcome = trial.run(&Program::load(&device, &entry).unwrap());
+        let outcome = trial.run(&Program::load(problem, &device, &entry).unwrap());
         let diagnostics = trial.judge(outcome).unwrap().diagnostics;
         assert!(diagnostics.is_empty(), "{solution}: {diagnostics:#?}");
     }
@@ -25,9 +29,15 @@ fn all_agree<F: Filter>(problem: &Warmup<F>, input: &Input) {
 #[test]
 fn bright_pictures_blur_exactly() {
     for height in [1, 2, 9] {
-        let mut input = Warmup::<Blur>::input(&Params::new(48, height, 1), 0);
-        input.bytes.iter_mut().for_each(|byte| *byte |= 254);
-        all_agree(&BLUR, &input);
+        let mut input = BLUR
+            .input_with(&[("width", 48), ("height", height)], 0)
+            .unwrap();
+        input
+            .arrays
+            .get_mut::<u8>("in")
+            .iter_mut()
+            .for_each(|byte| *byte |= 254);
+        all_agree(&BLUR, "out", &input);
     }
 }
 
@@ -41,8 +51,8 @@ proptest! {
         radius in prop_oneof![Just(1), 0..8_usize],
         seed: u32,
     ) {
-        let params = Params::new(width, height, radius);
-        all_agree(&GRAYSCALE, &Warmup::<Grayscale>::input(&params, seed));
-        all_agree(&BLUR, &Warmup::<Blur>::input(&params, seed));
+        let scalars = [("width", width), ("height", height), ("radius", radius)];
+        all_agree(&GRAYSCALE, "gray", &GRAYSCALE.input_with(&scalars, seed).unwrap());
+        all_agree(&BLUR, "out", &BLUR.input_with(&scalars, seed).unwrap());
     }
 }

@@ -1,9 +1,9 @@
 //! Every solution of each pattern at its scored size, beside the CPU twins.
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use exercise::{Problem, bench};
+use exercise::{Definition, bench};
 use gpu_common::{Device, Error, Result};
-use patterns::{Cores, Pattern, Warmup};
+use manifest::ManifestProblem;
 
 fn main() -> Result<()> {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
@@ -21,24 +21,21 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn measure<P: Pattern>(
+fn measure(
     criterion: &mut Criterion,
     card: Option<&Device>,
-    problem: &Warmup<P>,
+    problem: &ManifestProblem,
 ) -> Result<()> {
-    let array = P::scored_case(P::SCORED_CASES[0]).map_err(Error::Setup)?;
-    let input = Warmup::<P>::input(&array, 0);
-    let mut out = Warmup::<P>::expected(&input);
+    let info = problem.info();
+    let scored = problem
+        .scored_case(info.scored_cases[0])
+        .map_err(Error::Setup)?;
+    let input = problem.input(&scored, 0);
 
-    let mut group = criterion.benchmark_group(P::NAME);
+    let mut group = criterion.benchmark_group(info.name);
     group.sampling_mode(SamplingMode::Flat);
-    group.throughput(Throughput::Bytes(Warmup::<P>::least_traffic(&input)));
-    for (name, cores) in [("cpu-serial", Cores::One), ("cpu-rayon", Cores::All)] {
-        group.bench_function(name, |b| b.iter(|| P::on_cpu(cores, &input, &mut out)));
-    }
-    card.map_or(Ok(()), |card| {
-        bench::each_solution(problem, card, &input, |name, runs| {
-            group.bench_function(name, |b| b.iter_custom(&mut *runs));
-        })
+    group.throughput(Throughput::Bytes(problem.least_traffic(&input)));
+    problem.bench(card, &input, |name, runs| {
+        group.bench_function(name, |b| b.iter_custom(&mut *runs));
     })
 }

@@ -1,56 +1,38 @@
 //! The problems `vector_add` and `map`, in which an output depends on its own place alone.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::Case;
-use gpu_common::{Launcher, Result, Shape};
+use gpu_common::Shape;
+use manifest::{Arrays, BuiltIn, Cores, Input, ManifestProblem};
 
-use crate::array::lengths_and;
-use crate::{Args, Array, Cores, Input, Operand, Pattern};
+use crate::part::{PART, per_element};
 
-pub struct VectorAdd;
+pub(crate) fn vector_add() -> ManifestProblem {
+    ManifestProblem::from(BuiltIn {
+        launch: Some(|launcher, args| per_element(launcher, args, "vector_add")),
+        ..PART.problem("vector_add", add_on_cpu)
+    })
+}
 
-impl Pattern for VectorAdd {
-    const NAME: &'static str = "vector_add";
-    const HOST: &'static str =
-        "void launch_vector_add(const float* a, const float* b, float* c, int n)";
-    const OPERAND: Operand = Operand::Values;
-    const LABELS: [&'static str; 3] = ["a", "b", "c"];
+pub(crate) fn map() -> ManifestProblem {
+    ManifestProblem::from(BuiltIn {
+        launch: Some(|launcher, args| args.launch(launcher, "map", cubes(args.count("n")))),
+        ..PART.problem("map", map_on_cpu)
+    })
+}
 
-    type Element = f32;
-
-    fn awkward_cases() -> Vec<Case<Array>> {
-        lengths_and(&[])
-    }
-
-    fn on_cpu(cores: Cores, input: &Input<f32>, out: &mut [f32]) {
-        match cores {
-            Cores::One => serial::vector_add(&input.values, &input.operand, out),
-            Cores::All => parallel::vector_add(&input.values, &input.operand, out),
-        }
+fn add_on_cpu(cores: Cores, input: &Input, output: &mut Arrays) {
+    let [a, b] = ["a", "b"].map(|name| input.arrays.get(name));
+    match cores {
+        Cores::One => serial::vector_add(a, b, output.get_mut("c")),
+        Cores::All => parallel::vector_add(a, b, output.get_mut("c")),
     }
 }
 
-pub struct Map;
-
-impl Pattern for Map {
-    const NAME: &'static str = "map";
-    const HOST: &'static str = "void launch_map(const int* in, int* out, int n)";
-
-    type Element = i32;
-
-    fn launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-        args.launch(launcher, Self::NAME, cubes(args.n()))
-    }
-
-    fn awkward_cases() -> Vec<Case<Array>> {
-        lengths_and(&[("example", Array::of_length(123_456))])
-    }
-
-    fn on_cpu(cores: Cores, input: &Input<i32>, out: &mut [i32]) {
-        match cores {
-            Cores::One => serial::map(&input.values, out),
-            Cores::All => parallel::map(&input.values, out),
-        }
+fn map_on_cpu(cores: Cores, input: &Input, output: &mut Arrays) {
+    let (values, out) = (input.arrays.get("in"), output.get_mut("out"));
+    match cores {
+        Cores::One => serial::map(values, out),
+        Cores::All => parallel::map(values, out),
     }
 }
 

@@ -1,43 +1,22 @@
 //! The problem `inclusive_scan`: each output is the wrapping sum of the inputs up to its own.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::{Case, Info, Problem};
+use exercise::{Info, Mismatch, Problem};
 use gpu_common::{Launcher, Result, Shape, Slice};
+use manifest::{Arrays, BuiltIn, Cores, Input, ManifestProblem};
 
-use crate::launch::BLOCK;
-use crate::{Args, Array, Cores, Input, Pattern, array};
+use crate::part::{BLOCK, PART};
 
-pub struct InclusiveScan;
+/// The tuned solution shares its look-back with that of `scan`.
+const BUILDS_ON: &[Info] = &[scan::Scan::INFO];
 
-impl Pattern for InclusiveScan {
-    const NAME: &'static str = "inclusive_scan";
-    const HOST: &'static str = "void launch_inclusive_scan(const int* in, int* out, int n)";
-    const BUILDS_ON: &'static [Info] = &[scan::Scan::INFO];
-
-    type Element = i32;
-
-    fn launch(launcher: &Launcher<'_>, args: &Args<i32>) -> Result<()> {
-        by_blocks(launcher, args.input, args.out)
-    }
-
-    fn awkward_cases() -> Vec<Case<Array>> {
-        array::for_sums(&[1, 2, 3, 4, 5])
-    }
-
-    fn on_cpu(cores: Cores, input: &Input<i32>, out: &mut [i32]) {
-        match cores {
-            Cores::One => serial::inclusive_scan(&input.values, out),
-            Cores::All => parallel::inclusive_scan(&input.values, out),
-        }
-    }
-
-    fn mistake(input: &Input<i32>, out: &[i32]) -> Option<&'static str> {
-        let mut exclusive = vec![0; out.len()];
-        cpu_ref::scan::parallel::scan(&input.values, &mut exclusive);
-        (out == exclusive).then_some(
-            "this is the exclusive scan; an inclusive one counts the element's own value",
-        )
-    }
+pub(crate) fn problem() -> ManifestProblem {
+    ManifestProblem::from(BuiltIn {
+        launch: Some(|launcher, args| by_blocks(launcher, args.array("in"), args.array("out"))),
+        review,
+        builds_on: BUILDS_ON,
+        ..PART.problem("inclusive_scan", on_cpu)
+    })
 }
 
 /// Scans each block, scans the blocks' totals in the same way, and adds those in.
@@ -52,4 +31,20 @@ fn by_blocks(launcher: &Launcher<'_>, input: Slice<i32>, out: Slice<i32>) -> Res
     let running_totals = launcher.scratch("running_totals", blocks)?;
     by_blocks(launcher, totals, running_totals)?;
     launcher.launch("add_totals", shape, &[&out, &running_totals, &n])
+}
+
+fn on_cpu(cores: Cores, input: &Input, output: &mut Arrays) {
+    let (values, out) = (input.arrays.get("in"), output.get_mut("out"));
+    match cores {
+        Cores::One => serial::inclusive_scan(values, out),
+        Cores::All => parallel::inclusive_scan(values, out),
+    }
+}
+
+fn review(mismatch: Mismatch, input: &Input, _: &Arrays, output: &Arrays) -> Result<(), Mismatch> {
+    let out = output.get::<i32>("out");
+    let mut exclusive = vec![0; out.len()];
+    cpu_ref::scan::parallel::scan(input.arrays.get("in"), &mut exclusive);
+    let mistake = "this is the exclusive scan; an inclusive one counts the element's own value";
+    Err(mismatch.note((out == exclusive).then_some(mistake)))
 }

@@ -1,73 +1,69 @@
 //! The problems `gather` and `scatter`, which move elements as an array of indices says.
 
 use cpu_ref::patterns::{parallel, serial};
-use exercise::Case;
+use exercise::Mismatch;
+use manifest::{Arrays, BuiltIn, Cores, Input, ManifestProblem};
 
-use crate::array::{Values, lengths_and};
-use crate::{Array, Cores, Input, Operand, Pattern};
+use crate::part::{PART, per_element};
 
-pub struct Gather;
+pub(crate) fn gather() -> ManifestProblem {
+    ManifestProblem::from(BuiltIn {
+        launch: Some(|launcher, args| per_element(launcher, args, "gather")),
+        review: review_gather,
+        ..PART.problem("gather", gather_on_cpu)
+    })
+}
 
-impl Pattern for Gather {
-    const NAME: &'static str = "gather";
-    const HOST: &'static str =
-        "void launch_gather(const int* in, const int* indices, int* out, int n)";
-    const OPERAND: Operand = Operand::Indices;
+pub(crate) fn scatter() -> ManifestProblem {
+    ManifestProblem::from(BuiltIn {
+        launch: Some(|launcher, args| per_element(launcher, args, "scatter")),
+        review: review_scatter,
+        ..PART.problem("scatter", scatter_on_cpu)
+    })
+}
 
-    type Element = i32;
-
-    fn awkward_cases() -> Vec<Case<Array>> {
-        lengths_and(&[
-            ("example", Array::given(&[10, 20, 30, 40], &[2, 0, 3, 3])),
-            (
-                "repeats",
-                Array::of_length(1500).holding(Values::RepeatedIndices),
-            ),
-        ])
-    }
-
-    fn on_cpu(cores: Cores, input: &Input<i32>, out: &mut [i32]) {
-        match cores {
-            Cores::One => serial::gather(&input.values, &input.operand, out),
-            Cores::All => parallel::gather(&input.values, &input.operand, out),
-        }
-    }
-
-    fn mistake(input: &Input<i32>, out: &[i32]) -> Option<&'static str> {
-        is_gathered(out, &input.operand, &input.values)
-            .then_some("this is a scatter; a gather's indices say where to read")
+fn gather_on_cpu(cores: Cores, input: &Input, output: &mut Arrays) {
+    let [values, indices] = operands(input);
+    match cores {
+        Cores::One => serial::gather(values, indices, output.get_mut("out")),
+        Cores::All => parallel::gather(values, indices, output.get_mut("out")),
     }
 }
 
-pub struct Scatter;
-
-impl Pattern for Scatter {
-    const NAME: &'static str = "scatter";
-    const HOST: &'static str =
-        "void launch_scatter(const int* in, const int* indices, int* out, int n)";
-    const OPERAND: Operand = Operand::Indices;
-
-    type Element = i32;
-
-    fn awkward_cases() -> Vec<Case<Array>> {
-        let (values, indices) = (
-            &[1, 0, 1, 0, 1, 0, 1, 0, 1, 0],
-            &[0, 5, 1, 6, 2, 7, 3, 8, 4, 9],
-        );
-        lengths_and(&[("example", Array::given(values, indices))])
+fn scatter_on_cpu(cores: Cores, input: &Input, output: &mut Arrays) {
+    let [values, indices] = operands(input);
+    match cores {
+        Cores::One => serial::scatter(values, indices, output.get_mut("out")),
+        Cores::All => parallel::scatter(values, indices, output.get_mut("out")),
     }
+}
 
-    fn on_cpu(cores: Cores, input: &Input<i32>, out: &mut [i32]) {
-        match cores {
-            Cores::One => serial::scatter(&input.values, &input.operand, out),
-            Cores::All => parallel::scatter(&input.values, &input.operand, out),
-        }
-    }
+fn review_gather(
+    mismatch: Mismatch,
+    input: &Input,
+    _: &Arrays,
+    output: &Arrays,
+) -> Result<(), Mismatch> {
+    let [values, indices] = operands(input);
+    let mistake = is_gathered(output.get("out"), indices, values)
+        .then_some("this is a scatter; a gather's indices say where to read");
+    Err(mismatch.note(mistake))
+}
 
-    fn mistake(input: &Input<i32>, out: &[i32]) -> Option<&'static str> {
-        is_gathered(&input.values, &input.operand, out)
-            .then_some("this is a gather; a scatter's indices say where to write")
-    }
+fn review_scatter(
+    mismatch: Mismatch,
+    input: &Input,
+    _: &Arrays,
+    output: &Arrays,
+) -> Result<(), Mismatch> {
+    let [values, indices] = operands(input);
+    let mistake = is_gathered(values, indices, output.get("out"))
+        .then_some("this is a gather; a scatter's indices say where to write");
+    Err(mismatch.note(mistake))
+}
+
+fn operands(input: &Input) -> [&[i32]; 2] {
+    ["in", "indices"].map(|name| input.arrays.get(name))
 }
 
 /// Whether `to[i]` is `from[indices[i]]` throughout.

@@ -1,36 +1,33 @@
 //! The warm-ups on arrays: eight patterns that most kernels are made of.
 //!
-//! They differ in little but their kernels. Each says what is its own as a [`Pattern`], and
-//! [`Warmup`] makes a problem of that.
+//! Each is a file in `manifests`. Rust adds its CPU twins, the launches that students are given, and
+//! its classic wrong answers.
 
-mod array;
 mod elementwise;
 mod inclusive_scan;
 mod indexed;
-mod launch;
-mod pattern;
+mod part;
 mod reduce;
 mod stencil;
 mod transpose;
 
-pub use array::{Array, Input, Operand};
-pub use launch::Args;
-pub use pattern::{Cores, Element, Pattern, Warmup};
+use std::sync::LazyLock;
+
+use manifest::ManifestProblem;
 
 /// `c = a + b`.
-pub const VECTOR_ADD: Warmup<elementwise::VectorAdd> = Warmup(elementwise::VectorAdd);
+pub static VECTOR_ADD: LazyLock<ManifestProblem> = LazyLock::new(elementwise::vector_add);
 /// Adds 10 to each element, from a two-dimensional grid of three-dimensional blocks.
-pub const MAP: Warmup<elementwise::Map> = Warmup(elementwise::Map);
+pub static MAP: LazyLock<ManifestProblem> = LazyLock::new(elementwise::map);
 /// `out[i] = in[indices[i]]`.
-pub const GATHER: Warmup<indexed::Gather> = Warmup(indexed::Gather);
+pub static GATHER: LazyLock<ManifestProblem> = LazyLock::new(indexed::gather);
 /// `out[indices[i]] = in[i]`.
-pub const SCATTER: Warmup<indexed::Scatter> = Warmup(indexed::Scatter);
+pub static SCATTER: LazyLock<ManifestProblem> = LazyLock::new(indexed::scatter);
 /// Sums the seven elements around each.
-pub const STENCIL: Warmup<stencil::Stencil> = Warmup(stencil::Stencil);
+pub static STENCIL: LazyLock<ManifestProblem> = LazyLock::new(stencil::problem);
 /// Turns a matrix's rows into columns.
-pub const TRANSPOSE: Warmup<transpose::Transpose> = Warmup(transpose::Transpose);
+pub static TRANSPOSE: LazyLock<ManifestProblem> = LazyLock::new(transpose::problem);
 /// Sums an array.
-pub const REDUCE: Warmup<reduce::Reduce> = Warmup(reduce::Reduce);
+pub static REDUCE: LazyLock<ManifestProblem> = LazyLock::new(reduce::problem);
 /// The running sum of an array.
-pub const INCLUSIVE_SCAN: Warmup<inclusive_scan::InclusiveScan> =
-    Warmup(inclusive_scan::InclusiveScan);
+pub static INCLUSIVE_SCAN: LazyLock<ManifestProblem> = LazyLock::new(inclusive_scan::problem);

@@ -2,7 +2,7 @@
 
 use exercise::{Entry, Exercise, REFERENCE, Selection, Venue};
 use gpu_common::Files;
-use patterns::{Pattern, Warmup};
+use manifest::ManifestProblem;
 
 /// A submission of one file.
 struct Submission(String);
@@ -15,25 +15,30 @@ impl Files for Submission {
 
 /// The reference, with a host function of this `body`. Its kernel is renamed, so that only the host
 /// function can launch it.
-fn with_host_function<P: Pattern>(exercise: &dyn Exercise, body: &str) -> Entry {
+fn with_host_function(exercise: &dyn Exercise, body: &str) -> Entry {
+    let (name, host) = (exercise.info().name, exercise.host_signatures(REFERENCE)[0]);
     let reference = exercise.entry(REFERENCE).unwrap();
     let kernels = reference
         .source
         .text()
-        .replace(&format!("void {}(", P::NAME), "void kernel(");
-    let file = Submission(format!("{kernels}\n{} {{ {body} }}", P::HOST));
+        .replace(&format!("void {name}("), "void kernel(");
+    let file = Submission(format!("{kernels}\n{host} {{ {body} }}"));
     match exercise.submitted("own.cu".into(), &file).unwrap() {
         Selection::Entry(entry) => entry,
         Selection::NotStarted(_) => panic!("the file is not taken as work"),
     }
 }
 
-fn passes<P: Pattern>(problem: &Warmup<P>, case: &str, body: &str) {
-    let entry = with_host_function::<P>(problem, body);
+fn passes(problem: &ManifestProblem, case: &str, body: &str) {
+    let entry = with_host_function(problem, body);
     let verdict = problem
         .check(Venue::Simulator(Default::default()), &entry, case, 1)
         .unwrap();
-    assert!(verdict.is_correct(), "{}: {verdict:#?}", P::NAME);
+    assert!(
+        verdict.is_correct(),
+        "{}: {verdict:#?}",
+        problem.info().name
+    );
 }
 
 #[test]

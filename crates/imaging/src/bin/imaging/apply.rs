@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use exercise::cli::Flags;
-use exercise::{Entry, Problem, Program, Status, TUNED, Trial, Verdict};
+use exercise::{Definition, Entry, Program, Status, TUNED, Trial, Verdict};
 use gpu_common::{Device, Simulation};
 use image::DynamicImage;
-use imaging::{Blur, Filter, Grayscale, Input, Params, Warmup};
+use imaging::{BLUR, GRAYSCALE};
+use manifest::{Input, ManifestProblem};
 
 use crate::planes::Planes;
 
@@ -34,34 +35,31 @@ pub(crate) struct Applied {
 
 impl Job<'_> {
     pub(crate) fn grayscale(&self, picture: &DynamicImage) -> Result<Applied> {
-        let input = Input {
-            params: params(picture, 0),
-            bytes: picture.to_rgb8().into_raw(),
-        };
-        let device = self.device(input.bytes.len() as u64)?;
+        let input = input(&GRAYSCALE, picture, 0, "rgb", &picture.to_rgb8())?;
+        let device = self.device(3 * u64::from(picture.width()) * u64::from(picture.height()))?;
         let alpha = Planes::alpha_of(picture);
-        self.run::<Grayscale>(&device, &[input], |mut planes| {
+        self.run(&GRAYSCALE, "gray", &device, &[input], |mut planes| {
             planes.extend(alpha);
             Planes(planes).join(picture)
         })
     }
 
     pub(crate) fn blur(&self, picture: &DynamicImage, radius: usize) -> Result<Applied> {
-        let params = params(picture, radius);
+        let (width, height) = (picture.width() as usize, picture.height() as usize);
         let Planes(planes) = Planes::split(picture).premultiplied();
-        let inputs: Vec<Input> = planes
+        let inputs = planes
             .into_iter()
-            .map(|bytes| Input { params, bytes })
-            .collect();
+            .map(|plane| input(&BLUR, picture, radius, "in", &plane));
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
         // The tuned blur's cost hardly grows with the radius.
         let side = if self.entry.launch == TUNED {
             3
         } else {
             2 * radius + 1
         };
-        let square = side.min(params.width) * side.min(params.height);
-        let device = self.device((inputs.len() * params.pixels()) as u64 * square as u64)?;
-        self.run::<Blur>(&device, &inputs, |planes| {
+        let square = side.min(width) * side.min(height);
+        let device = self.device((inputs.len() * width * height) as u64 * square as u64)?;
+        self.run(&BLUR, "out", &device, &inputs, |planes| {
             Planes(planes).unpremultiplied().join(picture)
         })
     }
@@ -91,8 +89,10 @@ impl Job<'_> {
         Ok(device)
     }
 
-    fn run<F: Filter>(
+    fn run(
         &self,
+        problem: &ManifestProblem,
+        output: &str,
         device: &Device,
         inputs: &[Input],
         assemble: impl FnOnce(Vec<Vec<u8>>) -> DynamicImage,
@@ -102,7 +102,7 @@ impl Job<'_> {
             verdict: Verdict::of_comparison(Ok(())),
             picture: None,
         };
-        let program = match Program::<Warmup<F>>::load(device, &self.entry) {
+        let program = match Program::load(problem, device, &self.entry) {
             Ok(program) => program,
             Err(error) => {
                 return Ok(Applied {
@@ -113,7 +113,7 @@ impl Job<'_> {
         };
         let mut planes = Vec::new();
         for input in inputs {
-            let mut trial = Trial::new(device, input)?;
+            let mut trial = Trial::new(problem, device, input)?;
             let outcome = trial.run(&program);
             let has_finished = outcome.is_ok();
             let verdict = trial.judge(outcome)?;
@@ -123,7 +123,7 @@ impl Job<'_> {
             if applied.verdict.is_correct() {
                 applied.verdict = verdict;
             }
-            planes.push(Warmup::<F>::output(device, trial.args())?);
+            planes.push(problem.output(device, trial.args())?.get(output).to_vec());
             // Fetching the output again repeats what the verdict has already said of it.
             device.take_findings()?;
         }
@@ -134,6 +134,19 @@ impl Job<'_> {
     }
 }
 
-fn params(picture: &DynamicImage, radius: usize) -> Params {
-    Params::new(picture.width() as usize, picture.height() as usize, radius)
+/// The input whose one `array` holds these bytes of a picture. Grayscale ignores the radius.
+fn input(
+    problem: &ManifestProblem,
+    picture: &DynamicImage,
+    radius: usize,
+    array: &str,
+    bytes: &[u8],
+) -> Result<Input> {
+    let (width, height) = (picture.width() as usize, picture.height() as usize);
+    let mut input = problem.input_with(
+        &[("width", width), ("height", height), ("radius", radius)],
+        0,
+    )?;
+    input.arrays.get_mut(array).copy_from_slice(bytes);
+    Ok(input)
 }

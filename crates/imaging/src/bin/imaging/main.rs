@@ -66,8 +66,8 @@ impl Command {
             picture = picture.resize(side, side, FilterType::Triangle);
         }
         let exercise: &dyn Exercise = match self.filter {
-            Choice::Grayscale => &GRAYSCALE,
-            Choice::Blur => &BLUR,
+            Choice::Grayscale => &*GRAYSCALE,
+            Choice::Blur => &*BLUR,
         };
         let Some(entry) = flags.entry(exercise)? else {
             return Ok(cli::WRONG.into());
