@@ -25,7 +25,7 @@ pub(crate) struct Command {
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         let flags = &self.options.flags;
-        let assignments = self.options.assignments()?;
+        let assignments = self.options.assignments_electing(|_| true)?;
         let mut examiner = self.options.examiner()?;
         examiner.pictures = None;
         flags.say(format_args!(
@@ -45,11 +45,21 @@ impl Command {
                     proofs.push(proof);
                 },
             };
+            if audit.needs_nvrtc()? {
+                flags.say(format_args!(
+                    "-      {}: skipped, as it needs NVRTC",
+                    assignment.name()
+                ));
+                continue;
+            }
             match self.seeds {
                 Some(seeds) => {
                     audit.many_seeds(&flags.solution, &flags.kernels_folder()?, seeds)?
                 }
-                None => audit.everything(&faults)?,
+                None => match assignment.exercise.own_files() {
+                    Some(files) => audit.everything(&Fault::read_own(files)?)?,
+                    None => audit.everything(&faults)?,
+                },
             }
         }
 
