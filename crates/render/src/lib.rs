@@ -9,6 +9,7 @@ mod cs149;
 mod frame;
 mod motion;
 mod reference;
+mod traffic;
 
 use cpu_ref::render::Image;
 use exercise::{
@@ -46,7 +47,7 @@ impl Problem for Render {
             "micro2M",
         ],
     };
-    const RUNS_AT_FULL_SIZE: bool = false;
+    const FULL_SIZE_BUDGET: u64 = 20_000_000;
     const HOST: Option<HostFunction<Self>> = Some(HostFunction::<Self>::new(
         "void render_circles(Scene scene, float4* image)",
         Args::call,
@@ -81,7 +82,9 @@ impl Problem for Render {
     }
 
     fn scaled(scored: &Params, seed: u32) -> Scaled<'_, Frame> {
-        scored.frame(seed).scaled()
+        let frame = scored.frame(seed);
+        let traffic = Self::least_traffic(&frame);
+        frame.scaled().with_least_traffic(traffic)
     }
 
     fn input(params: &Params, seed: u32) -> Frame {
@@ -93,9 +96,8 @@ impl Problem for Render {
         first.mirrored()
     }
 
-    /// The image alone: circles that lie hidden need never be read.
     fn least_traffic(frame: &Frame) -> u64 {
-        (frame.width * frame.height * size_of::<[f32; 4]>()) as u64
+        traffic::least_traffic(frame)
     }
 
     fn stage<'a>(stage: &mut Stage<'a>, frame: &'a Frame) -> Result<Args> {

@@ -97,7 +97,7 @@ fn the_device_animates_bit_for_bit_as_the_host_does() {
             width: whole.radius.len().min(500),
             height: 1,
         };
-        let trial = Trial::<Render>::new(&device, &frame).unwrap();
+        let trial = Trial::new(&Render, &device, &frame).unwrap();
         let (args, mut host) = (trial.args(), frame.scene.clone());
         for _ in 0..10 {
             (0..70).for_each(|_| args.advance().unwrap());

@@ -10,8 +10,8 @@ use render::{Frame, Render};
 fn largest_error(solution: &str, frame: &Frame) -> f32 {
     let device = Device::simulator(Simulation::CHECKED);
     let entry = (&Render as &dyn Exercise).entry(solution).unwrap();
-    let program = Program::<Render>::load(&device, &entry).unwrap();
-    let mut trial = Trial::<Render>::new(&device, frame).unwrap();
+    let program = Program::load(&Render, &device, &entry).unwrap();
+    let mut trial = Trial::new(&Render, &device, frame).unwrap();
     let outcome = trial.run(&program);
     let verdict = trial.judge(outcome).unwrap();
     assert!(
@@ -47,16 +47,48 @@ fn scattered(seed: u64, shading: Shading, circles: usize, in_view: usize, radius
 const HIDDEN: f32 = 1.0 / 65536.0;
 const ROUNDING: f32 = 3e-6;
 
+/// Enough circles for large bins, and for more than one round of their masks.
+const VERY_MANY: usize = 270_001;
+
 #[test]
-fn large_bins_draw_several_batches_from_several_rounds_of_masks() {
+fn small_circles_are_drawn_in_order_from_several_batches_of_copies() {
     for (seed, shading) in [(1, Shading::Flat), (2, Shading::Snow)] {
         let frame = Frame {
-            scene: scattered(seed, shading, 270_001, 4000, 0.02),
+            scene: scattered(seed, shading, VERY_MANY, 4000, 0.02),
             width: 67,
             height: 70,
         };
         assert!(largest_error(TUNED, &frame) <= HIDDEN + ROUNDING);
     }
+}
+
+/// A knot of circles, too tight to sort, keeps its bins' blocks at work until they hand over. The
+/// rest lie behind it, all through the slices, and overlap, so the order of the slices shows.
+#[test]
+fn crowded_bins_are_drawn_in_slices() {
+    for (seed, shading) in [(5, Shading::Flat), (6, Shading::Snow)] {
+        let mut scene = scattered(seed, shading, VERY_MANY, 2000, 0.02);
+        for circle in VERY_MANY - 16_000..VERY_MANY {
+            scene.position[circle] = [64.0 / 330.0, 0.5, 0.0];
+            scene.radius[circle] = 0.01;
+        }
+        let frame = Frame {
+            scene,
+            width: 330,
+            height: 257,
+        };
+        assert!(largest_error(TUNED, &frame) <= HIDDEN + ROUNDING);
+    }
+}
+
+#[test]
+fn few_circles_fill_several_batches_with_no_masks() {
+    let frame = Frame {
+        scene: scattered(7, Shading::Flat, 2048, 1500, 0.04),
+        width: 40,
+        height: 33,
+    };
+    assert!(largest_error(TUNED, &frame) <= HIDDEN + ROUNDING);
 }
 
 #[test]

@@ -94,6 +94,11 @@ impl Pictures<'_> {
                 "the image is {width}x{height}, with (0, 0) at the bottom left; circles: {circles}, over this pixel: {over_it}"
             ),
             format!(
+                "`image[{}].{}` is its most wrong channel",
+                misses[0],
+                self.worst_channel(misses[0])
+            ),
+            format!(
                 "wrong: {} of {} pixels",
                 count(misses.len()),
                 count(width * height)
@@ -106,6 +111,15 @@ impl Pictures<'_> {
             ("difference", self.difference(misses)),
         ];
         mismatch
+    }
+
+    /// As a member of `float4`.
+    fn worst_channel(&self, index: usize) -> char {
+        let error = |channel: usize| {
+            (self.actual.pixels()[index][channel] - self.expected.pixels()[index][channel]).abs()
+        };
+        let worst = (0..3).rev().max_by(|&a, &b| error(a).total_cmp(&error(b)));
+        ['x', 'y', 'z'][worst.unwrap_or(0)]
     }
 
     /// The right picture in pale grey, with every wrong pixel in red.

@@ -7,6 +7,7 @@ use gpu_common::{Diagnostic, Kind};
 pub(crate) const FILE: CheckoutFile = CheckoutFile {
     path: "render/cudaRenderer.cu",
     sign: Some("CudaRenderer"),
+    functions: &[],
     driver: Some(Driver {
         text: include_str!("driver.cu"),
         skips: is_moving,

@@ -5,6 +5,7 @@
 // gets through, the circles behind cannot be seen and need not be drawn.
 #pragma once
 
+#include "circle.cuh"
 #include "shading.cuh"
 
 // Define DRAW_EVERY_LAYER to draw the hidden circles too.
@@ -27,9 +28,7 @@ struct Layer {
 };
 
 struct FlatLayers {
-    __device__ static float3 look_of(const Scene& scene, int circle, float) {
-        return scene.color[circle];
-    }
+    __device__ static float3 look_of(const Circle& circle) { return circle.paint; }
 
     __device__ static void blend_behind(Pixel& pixel, const Layer& layer, float distance2) {
         if (distance2 > layer.radius2) return;
@@ -60,11 +59,10 @@ __device__ inline float quick_exp2(float x) {
 // just those, in x and y, and makes a colour of them once at the end.
 struct SnowLayers {
     // x turns a distance into 4t. y and z make the opacity 2^(y * distance^2 + z).
-    __device__ static float3 look_of(const Scene& scene, int circle, float radius) {
+    __device__ static float3 look_of(const Circle& circle) {
         constexpr float LOG2_E = 1.442695041f;
-        float scale = __fdividef(4.f, radius);
-        return make_float3(scale, -LOG2_E / 4 * scale * scale,
-                           __log2f(snow_opacity(scene.position[circle].z)));
+        float scale = __fdividef(4.f, circle.radius);
+        return make_float3(scale, -LOG2_E / 4 * scale * scale, __log2f(snow_opacity(circle.paint.z)));
     }
 
     __device__ static void blend_behind(Pixel& pixel, const Layer& layer, float distance2) {

@@ -1,4 +1,4 @@
-// The 2 x 2 pixels that one thread draws, in registers from the first circle to the final store.
+// A square of 2 x 2 pixels that one thread draws, in registers from the first circle to the final store.
 //
 // Four pixels share the work of fetching a circle, and each squared offset serves two of them.
 #pragma once
@@ -32,6 +32,14 @@ __device__ inline Quad blank_quad(const Scene& scene, int left, int bottom) {
 __device__ inline bool lets_light_through(const Quad& quad) {
     return fmaxf(fmaxf(quad.pixel[0][0].light, quad.pixel[0][1].light),
                  fmaxf(quad.pixel[1][0].light, quad.pixel[1][1].light)) > HIDDEN;
+}
+
+template <int COUNT>
+__device__ inline bool lets_light_through(const Quad (&quads)[COUNT]) {
+    bool any = false;
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) any |= lets_light_through(quads[i]);
+    return any;
 }
 
 // No product is fused into the sum, so a pixel is covered exactly when the serial renderer says so.

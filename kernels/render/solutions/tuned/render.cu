@@ -1,104 +1,44 @@
 // The tuned renderer: line masks at two scales, and blending from the front so that it can stop.
 //
 // The `masks` rung still draws every layer, and a whole warp visits each circle of its tile. Here
-// `mark_bins` writes line masks (line_masks.cuh) for square bins of pixels. Then one block owns one
-// bin, and one thread a quad of 2 x 2 pixels in it. From the last circle to the first, the block
+// `mark_bins` writes line masks (line_masks.cuh) for square bins of pixels. In `draw_bins`, one block
+// owns one bin, and one thread a quad or two of 2 x 2 pixels. From the last circle to the first, it
 //
-//   1. deals out a batch of the bin's circles, one to a thread           (bins.cuh)
-//   2. stages them in shared memory, with line masks for the bin's quads
-//   3. lets each thread blend only the circles near its own quad         (quad.cuh, layers.cuh)
+//   1. queues a batch of the bin's circles                               (reader.cuh)
+//   2. stages them in shared memory, with line masks for the bin's quads (painter.cuh, batch.cuh)
+//   3. lets each thread blend only the circles near its own quads        (quad.cuh, layers.cuh)
 //
-// until the circles run out or no light gets through. Each pixel is then stored once, background and all.
+// until the circles run out or no light gets through. Each pixel is then stored, background and all.
+//
+// With very many circles, `draw_bins` leaves two kinds of work to `draw_tiles`. The host cannot tell
+// whether there is any without waiting for the card, so the kernels decide.
+//
+//   - Circles that are all small are sorted by tile, and drawn from copies     (runs.cuh, sort.cuh)
+//   - A bin with far more than its share of circles is split between blocks    (crowds.cuh)
 
-#include "bins.cuh"
-#include "circle_box.cuh"
-#include "quad.cuh"
+#include "crowds.cuh"
+#include "painter.cuh"
+#include "sort.cuh"
 
-// One circle for each thread of a bin that is QUADS quads a side.
-template <int QUADS>
-struct Batch {
-    static constexpr int SIZE = QUADS * QUADS;
-    static constexpr int WORDS = SIZE / WARP_LANES;
-    static constexpr int LINES = 2 * QUADS;
+// Small bins share the work out evenly, and suit most scenes. With more circles they turn opaque, and
+// two quads to a thread then halve the cost of finding each circle. Every bin may read two whole masks,
+// so very many circles are better served by fewer, larger bins.
+using SmallBin = Batch<16, 1, 256>;
+using DeepBin = Batch<16, 2, 128>;
+using LargeBin = Batch<32, 2, 1024>;
+template <class Bin>
+constexpr bool IS_LARGE = Bin::QUADS == LargeBin::QUADS;
 
-    float4 layer_head[SIZE];  // a Layer, split so that it takes two loads
-    float2 layer_tail[SIZE];
-    alignas(16) unsigned masks[LINES][WORDS + 4];  // the padding starts each line in other banks
+// A tile's circles are small, so few of a batch come near a quad. A larger batch evens out the lanes.
+using Tile = Batch<16, 1, 512>;
 
-    __device__ void put(int slot, Layer layer) {
-        layer_head[slot] = make_float4(layer.x, layer.y, layer.radius2, layer.look.z);
-        layer_tail[slot] = make_float2(layer.look.x, layer.look.y);
-    }
-
-    __device__ Layer get(int slot) const {
-        float4 head = layer_head[slot];
-        float2 tail = layer_tail[slot];
-        return {head.x, head.y, head.z, make_float3(tail.x, tail.y, head.w)};
-    }
-};
-
-// Puts this thread's circle, if it has one, in the batch, and marks the quads that it is near.
-template <class Layers, int QUADS>
-__device__ inline void stage(const Scene& scene, int circle, Span bin, Batch<QUADS>& batch) {
-    Span quads = empty_span();
-    if (circle >= 0) {
-        float3 center = scene.position[circle];
-        float radius = scene.radius[circle];
-        batch.put(threadIdx.x,
-                  {center.x, center.y, radius * radius, Layers::look_of(scene, circle, radius)});
-        if (circle_touches(center, radius,
-                           pixel_box(scene, bin.left, bin.bottom, 2 * QUADS, 2 * QUADS))) {
-            quads = cells_holding(pixels_near(scene, center.x, center.y, radius, bin), 1);
-        }
-    }
-    bool any = __any_sync(EVERY_LANE, quads.left <= quads.right);
-#pragma unroll
-    for (int first = 0; first < batch.LINES; first += WARP_LANES) {
-        batch.masks[first + lane_index()][warp_index()] = any ? line_word(quads, QUADS, first) : 0;
-    }
-}
-
-// Bit w says whether two masks have a circle in common in word w.
-template <int WORDS>
-__device__ inline unsigned words_in_common(const unsigned* column, const unsigned* row) {
-    unsigned words = 0;
-#pragma unroll
-    for (int w = 0; w < WORDS; w += 4) {
-        uint4 a = *reinterpret_cast<const uint4*>(column + w);
-        uint4 b = *reinterpret_cast<const uint4*>(row + w);
-        if (a.x & b.x) words |= 1u << w;
-        if (a.y & b.y) words |= 2u << w;
-        if (a.z & b.z) words |= 4u << w;
-        if (a.w & b.w) words |= 8u << w;
-    }
-    return words;
-}
-
-// Blends the batch's circles near one quad, frontmost first. It is one loop and not two nested ones,
-// so that every lane blends a circle on every turn, whichever word it has come to.
-template <class Layers, int QUADS>
-__device__ inline void blend_batch(const Batch<QUADS>& batch, int2 place, Quad& quad) {
-    const unsigned* column = batch.masks[place.x];
-    const unsigned* row = batch.masks[QUADS + place.y];
-    unsigned words = words_in_common<Batch<QUADS>::WORDS>(column, row);
-    unsigned circles = 0;
-    int word = 0;
-    while ((words | circles) && lets_light_through(quad)) {
-        if (!circles) {
-            word = take_highest_bit(words);
-            circles = column[word] & row[word];
-        }
-        blend_behind<Layers>(quad, batch.get(word * WARP_LANES + take_highest_bit(circles)));
-    }
-}
-
-// This thread's quad within its bin. A warp takes 8 x 4 of them: near neighbours have alike work.
-template <int QUADS>
-__device__ inline int2 place_in_bin() {
-    constexpr int WARPS_ACROSS = QUADS / 8;
-    return make_int2(warp_index() % WARPS_ACROSS * 8 + lane_index() % 8,
-                     warp_index() / WARPS_ACROSS * 4 + lane_index() / 8);
-}
+// Each kernel asks for this many threads on an SM at once, which caps a thread's registers.
+constexpr int DRAWING_THREADS = 1024;
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int SORTING_THREADS = 2048;
+#else
+constexpr int SORTING_THREADS = 1024;  // other SMs have no room for more blocks of this size
+#endif
 
 // Rows of bins are taken from the outside in. Fewer circles overlap at the picture's edges, so those
 // bins read furthest before they can stop, and the slowest work should not be the last to start.
@@ -106,76 +46,138 @@ __device__ inline int row_of_bin() {
     return blockIdx.y % 2 ? blockIdx.y / 2 : gridDim.y - 1 - blockIdx.y / 2;
 }
 
-template <class Layers, int QUADS>
-__device__ inline void draw_bin(const Scene& scene, const Bins& bins, Batch<QUADS>& batch,
+template <class Layers, class Bin>
+__device__ inline void draw_bin(const Scene& scene, const Bins& bins, const Crowds& crowds, Bin& batch,
                                 float4* image) {
-    constexpr int SIDE = 2 * QUADS;
-    BinReader reader = {int(blockIdx.x), row_of_bin(), scene.circles};
-    Span bin = {reader.column * SIDE, (reader.column + 1) * SIDE - 1, reader.row * SIDE,
-                (reader.row + 1) * SIDE - 1};
-    int2 place = place_in_bin<QUADS>();
-    Quad quad = blank_quad(scene, bin.left + 2 * place.x, bin.bottom + 2 * place.y);
-
-    while (reader.end > 0) {
-        stage<Layers>(scene, deal_circle<Batch<QUADS>::SIZE>(bins, reader), bin, batch);
-        __syncthreads();  // the batch is staged
-        blend_batch<Layers>(batch, place, quad);
-        // This barrier also keeps the next batch from overwriting one that is still being read.
-        if (reader.end > 0 && !__syncthreads_or(lets_light_through(quad))) break;
+    BinReader reader = {int(blockIdx.x), row_of_bin(), 0, scene.circles};
+    Painter<Layers, Bin> painter(scene, batch, reader.column, reader.row);
+    for (int batches = 0; !reader.is_done(); batches++) {
+        bool is_crowded = IS_LARGE<Bin> && batches == crowds.patience;
+        if (is_crowded && hand_over(crowds, reader, painter, image)) return;
+        painter.draw_batch(bins, reader);
+        if (!reader.is_done() && painter.is_opaque()) break;
     }
-    store_quad<Layers>(scene, image, quad);
+    painter.store(image);
 }
 
-template <int QUADS>
-__device__ inline void draw(const Scene& scene, const Bins& bins, float4* image) {
-    __shared__ Batch<QUADS> batch;
-    if (scene.shading == Shading::Snow) {
-        draw_bin<SnowLayers>(scene, bins, batch, image);
-    } else {
-        draw_bin<FlatLayers>(scene, bins, batch, image);
+template <class Layers>
+__device__ inline void draw_sorted(const Scene& scene, const Runs& runs, Tile& batch, float4* image) {
+    for (int tile = blockIdx.x; tile < runs.columns * runs.rows; tile += gridDim.x) {
+        RunReader reader(runs, tile);
+        Painter<Layers, Tile> painter(scene, batch, tile % runs.columns, tile / runs.columns);
+        do {
+            painter.draw_batch(runs, reader);
+        } while (!reader.is_done() && !painter.is_opaque());
+        painter.store(image);
     }
+}
+
+// The first kernel of a frame does this, which spares a memset.
+__device__ inline void clear(const Crowds& crowds) {
+    if (crowds.list && blockIdx.x == 0 && threadIdx.x == 0) crowds.list->count = 0;
 }
 
 // One block owns one group of circles.
-__global__ void mark_bins(Scene scene, Bins bins) { write_masks(scene, bins, blockIdx.x); }
-
-// Asking for five blocks at once caps each thread's registers. An sm_75 has threads for only four.
-#if __CUDA_ARCH__ >= 800
-constexpr int BLOCKS_PER_SM = 5;
-#else
-constexpr int BLOCKS_PER_SM = 4;
-#endif
-
-// Small bins share the work out evenly, and suit most scenes.
-__global__ void __launch_bounds__(256, BLOCKS_PER_SM)
-    draw_bins_of_32(Scene scene, Bins bins, float4* image) {
-    draw<16>(scene, bins, image);
+__global__ void mark_bins(Scene scene, Bins bins, Crowds crowds) {
+    clear(crowds);
+    write_masks(scene, bins, blockIdx.x);
 }
 
-// Every bin may read two whole masks, so very many circles are better served by fewer, larger bins.
-__global__ void __launch_bounds__(1024, 1) draw_bins_of_64(Scene scene, Bins bins, float4* image) {
-    draw<32>(scene, bins, image);
+// One block owns one chunk of circles.
+__global__ void __launch_bounds__(SORT_THREADS, SORTING_THREADS / SORT_THREADS)
+    mark_bins_and_sort(Scene scene, Bins bins, Runs runs, Crowds crowds) {
+    clear(crowds);
+    mark_and_sort(scene, bins, runs);
 }
 
-// From here on, reading the masks costs small bins more than their even share of the work saves.
-constexpr int MANY_CIRCLES = 1 << 18;
+// One block owns one bin.
+template <class Bin>
+__global__ void __launch_bounds__(Bin::THREADS, DRAWING_THREADS / Bin::THREADS)
+    draw_bins(Scene scene, Bins bins, Runs runs, Crowds crowds, float4* image) {
+    __shared__ Bin batch;
+    if (IS_LARGE<Bin> && are_all_sorted(runs)) return;
+    if (scene.shading == Shading::Snow) {
+        draw_bin<SnowLayers>(scene, bins, crowds, batch, image);
+    } else {
+        draw_bin<FlatLayers>(scene, bins, crowds, batch, image);
+    }
+}
+
+// One block owns some sorted tiles, or one slice of a crowded tile. A frame needs at most one of those
+// jobs, and even a launch that finds nothing to do takes 3 microseconds, so they share a kernel.
+__global__ void __launch_bounds__(Tile::THREADS, DRAWING_THREADS / Tile::THREADS)
+    draw_tiles(Scene scene, Bins bins, Runs runs, Crowds crowds, float4* image) {
+    __shared__ Tile batch;
+    int crowded = min(crowds.list->count, MAX_CROWDS);
+    bool is_snow = scene.shading == Shading::Snow;
+    if (were_all_sorted(runs)) {
+        is_snow ? draw_sorted<SnowLayers>(scene, runs, batch, image)
+                : draw_sorted<FlatLayers>(scene, runs, batch, image);
+    } else if (crowded > 0) {
+        is_snow ? draw_slice<SnowLayers>(scene, bins, crowds, crowded, batch, image)
+                : draw_slice<FlatLayers>(scene, bins, crowds, crowded, batch, image);
+    }
+}
+
+// From each of these numbers of circles on, the frame is drawn in another way.
+constexpr int WORTH_MASKS = 2049;
+constexpr int WORTH_DEEP_BINS = 1 << 15;
+constexpr int WORTH_LARGE_BINS = 1 << 18;
+
+int cells_for(int length, int cell) { return (length + cell - 1) / cell; }
+
+Bins make_bins(const Scene& scene) {
+    Bins bins;
+    bins.shift = scene.circles < WORTH_LARGE_BINS ? TILE_SHIFT : TILE_SHIFT + 1;
+    bins.columns = cells_for(scene.width, 1 << bins.shift);
+    bins.rows = cells_for(scene.height, 1 << bins.shift);
+    bins.groups = scene.circles < WORTH_MASKS ? 0 : cells_for(scene.circles, GROUP);
+    cudaMalloc(&bins.masks, sizeof(GroupMask) * (bins.columns + bins.rows) * bins.groups);
+    return bins;
+}
+
+Runs make_runs(const Scene& scene, const Bins& bins) {
+    Runs runs = {};
+    if (scene.circles < WORTH_LARGE_BINS || bins.columns + bins.rows > WARP_LANES) return runs;
+    runs.chunks = cells_for(scene.circles, CHUNK);
+    runs.columns = cells_for(scene.width, 1 << TILE_SHIFT);
+    runs.rows = cells_for(scene.height, 1 << TILE_SHIFT);
+    cudaMalloc(&runs.is_sorted, sizeof(bool) * (runs.chunks + 1));
+    cudaMalloc(&runs.table, sizeof(Run) * MAX_TILES * runs.chunks);
+    cudaMalloc(&runs.copies, sizeof(Copy) * MAX_COPIES * runs.chunks);
+    return runs;
+}
+
+Crowds make_crowds(const Scene& scene, const Bins& bins) {
+    Crowds crowds = {};
+    if (scene.circles < WORTH_LARGE_BINS) return crowds;
+    int even_share = scene.circles / (bins.columns * bins.rows) / LargeBin::SIZE;
+    crowds.patience = 6 + 2 * even_share;
+    cudaMalloc(&crowds.list, sizeof(CrowdList));
+    cudaMalloc(&crowds.slices, sizeof(float4) * TILE_PIXELS * HELPERS);
+    return crowds;
+}
 
 void render_circles(Scene scene, float4* image) {
-    Bins bins;
-    bins.shift = scene.circles < MANY_CIRCLES ? 5 : 6;
-    int side = 1 << bins.shift;
-    int threads = side * side / 4;  // one for each quad, and for each circle of a batch
-    bins.columns = (scene.width + side - 1) / side;
-    bins.rows = (scene.height + side - 1) / side;
-    bins.groups = scene.circles > threads ? (scene.circles + GROUP - 1) / GROUP : 0;
-    cudaMalloc(&bins.masks, sizeof(GroupMask) * (bins.columns + bins.rows) * bins.groups);
+    Bins bins = make_bins(scene);
+    Runs runs = make_runs(scene, bins);
+    Crowds crowds = make_crowds(scene, bins);
 
-    if (bins.groups > 0) mark_bins<<<bins.groups, GROUP>>>(scene, bins);
-    dim3 grid(bins.columns, bins.rows);
-    if (side == 32) {
-        draw_bins_of_32<<<grid, threads>>>(scene, bins, image);
-    } else {
-        draw_bins_of_64<<<grid, threads>>>(scene, bins, image);
+    if (runs.chunks > 0) {
+        mark_bins_and_sort<<<runs.chunks, SORT_THREADS>>>(scene, bins, runs, crowds);
+    } else if (bins.groups > 0) {
+        mark_bins<<<bins.groups, GROUP>>>(scene, bins, crowds);
     }
-    cudaFree(bins.masks);
+    dim3 grid(bins.columns, bins.rows);
+    if (scene.circles < WORTH_DEEP_BINS) {
+        draw_bins<SmallBin><<<grid, SmallBin::THREADS>>>(scene, bins, runs, crowds, image);
+    } else if (scene.circles < WORTH_LARGE_BINS) {
+        draw_bins<DeepBin><<<grid, DeepBin::THREADS>>>(scene, bins, runs, crowds, image);
+    } else {
+        draw_bins<LargeBin><<<grid, LargeBin::THREADS>>>(scene, bins, runs, crowds, image);
+        draw_tiles<<<HELPERS, Tile::THREADS>>>(scene, bins, runs, crowds, image);
+    }
+
+    void* scratch[] = {bins.masks, runs.is_sorted, runs.table, runs.copies, crowds.list, crowds.slices};
+    for (void* memory : scratch) cudaFree(memory);
 }

@@ -100,7 +100,10 @@ pub(crate) struct OnDevice<'a> {
 
 impl<'a> OnDevice<'a> {
     pub(crate) fn new(device: Device, entry: &Entry, frame: &'a Frame) -> Result<Self> {
-        let (program, trial) = (Program::load(&device, entry)?, Trial::new(&device, frame)?);
+        let (program, trial) = (
+            Program::load(&Render, &device, entry)?,
+            Trial::new(&Render, &device, frame)?,
+        );
         Ok(Self {
             is_warm: !device.is_card(),
             device,
