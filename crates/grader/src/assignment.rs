@@ -40,7 +40,7 @@ pub struct Policy {
     pub correctness_alone: bool,
     /// Whether a failure at length 0 or 1 alone, or with no circles, is an error and not a warning.
     pub strict_edges: bool,
-    /// The bytes of the host's memory that the simulator's run of a scored case may take.
+    /// The bytes of the host's memory that a worker may take, and that a scored case is shrunk to.
     pub memory_limit: u64,
     /// By problem, the solution that sets `T_ref`, where that is not the reference.
     pub references: BTreeMap<&'static str, &'static str>,

@@ -17,8 +17,12 @@ const FORMAT: u32 = 1;
 pub struct Course {
     /// The problems, in order.
     pub assignments: Vec<Assignment>,
-    /// The name of every problem there is, whether this course sets it or not.
+    /// The problems that it offers and does not set. Official marks leave them out.
+    pub electives: Vec<Assignment>,
+    /// The problems that a file may be named for: the usual ones, set or not, and any other that is set.
     pub known_problems: Vec<&'static str>,
+    /// Whether `course.toml` chose the problems.
+    pub lists_problems: bool,
     /// Penalties and limits.
     pub policy: Policy,
     /// The seed that the whole class is graded on.
@@ -91,12 +95,31 @@ impl Course {
         Self {
             known_problems: assignments.iter().map(Assignment::name).collect(),
             assignments,
+            electives: Vec::new(),
+            lists_problems: false,
             policy: Policy::default(),
             seed: None,
             count_estimates: false,
             native_host: false,
             max_submission_bytes: 16 << 20,
         }
+    }
+
+    /// This course, offering these problems too. Each takes the place of any that has its name.
+    pub fn offering(mut self, electives: Vec<Assignment>) -> Self {
+        for elective in electives {
+            let differs = |name: &str| !text::same_name(name, elective.name());
+            self.assignments.retain(|it| differs(it.name()));
+            self.electives.retain(|it| differs(it.name()));
+            self.known_problems.retain(|it| differs(it));
+            self.electives.push(elective);
+        }
+        self
+    }
+
+    /// The problems that it sets, and then its electives.
+    pub fn all_on_offer(&self) -> Vec<Assignment> {
+        [&self.assignments[..], &self.electives].concat()
     }
 
     /// This course, with the changes that the text of a `course.toml` makes.
@@ -146,9 +169,10 @@ impl Course {
             self.max_submission_bytes = (mib * f64::from(1 << 20)) as u64;
         }
 
+        let on_offer = self.all_on_offer();
         let mut chosen: Vec<Assignment> = Vec::new();
         for problem in &file.problem {
-            let assignment = problem.assignment(&self.assignments)?;
+            let assignment = problem.assignment(&on_offer)?;
             if chosen
                 .iter()
                 .any(|earlier| earlier.name() == assignment.name())
@@ -162,9 +186,15 @@ impl Course {
                 let reference = checked_reference(reference, &assignment)?;
                 self.policy.references.insert(assignment.name(), reference);
             }
+            if !self.known_problems.contains(&assignment.name()) {
+                self.known_problems.push(assignment.name());
+            }
             chosen.push(assignment);
         }
         if !chosen.is_empty() {
+            self.electives
+                .retain(|it| chosen.iter().all(|set| set.name() != it.name()));
+            self.lists_problems = true;
             self.assignments = chosen;
         }
         Ok(self)

@@ -1,10 +1,12 @@
 //! A problem's total by the rules of CS149's own checker, to show beside ours.
 //!
 //! That checker runs the scored cases and nothing else. A row with the right output is scored on its
-//! time, and one with a wrong output gets nothing. It knows no findings, and so no penalty.
+//! time, and one with a wrong output gets nothing. It knows no findings, and so no penalty. Nor does
+//! it know our miniatures, which fail many a renderer that is written for one size of image.
 
 use exercise::Status;
 
+use crate::outcome::AtFullSize;
 use crate::{Assignment, Row};
 
 /// Points earned, and points on offer.
@@ -12,6 +14,8 @@ use crate::{Assignment, Row};
 pub struct Total {
     /// The points earned.
     pub score: f64,
+    /// The points of the rows that failed in miniature and were not run, and may or may not be earned.
+    pub in_doubt: f64,
     /// The points on offer.
     pub max_score: f64,
     /// Whether any of them rest on an estimated time.
@@ -23,6 +27,7 @@ pub struct Total {
 pub fn cs149_total(usual: &Assignment, rows: &[Row]) -> Option<Total> {
     let mut total = Total {
         score: 0.0,
+        in_doubt: 0.0,
         max_score: 0.0,
         is_estimated: false,
     };
@@ -31,7 +36,13 @@ pub fn cs149_total(usual: &Assignment, rows: &[Row]) -> Option<Total> {
             .iter()
             .find(|row| row.problem == usual.name() && row.case == *case)?;
         // Only a right output is given a time.
-        total.score += match row.ref_ms.zip(row.ms) {
+        let mut ms = row.ms;
+        match row.despite_miniature {
+            Some(AtFullSize::NotRun) => total.in_doubt += usual.rule.points,
+            Some(AtFullSize::Right { ms: whole }) => ms = Some(whole),
+            None => {}
+        }
+        total.score += match row.ref_ms.zip(ms) {
             Some((ref_ms, ms)) => usual.rule.score(ref_ms, ms),
             None if row.score.is_none() || row.status == Status::Correct => return None,
             None => 0.0,

@@ -7,40 +7,62 @@ use crate::examination::Examination;
 use crate::timed::Times;
 use crate::worker::{Reply, Request, wrong_reply};
 
-/// Estimates a scored case that has been checked. A wrong answer gets no time.
-pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
-    let is_right = examination.is_right_so_far(case);
-    let (exercise, hopeless) = (
-        examination.assignment.exercise,
-        examination.assignment.rule.hopeless(),
-    );
-    let mut entries = Vec::new();
-    let reference = place_of(examination.reference()?, &mut entries);
+/// Where each solution stands among a request's entries. The reference is the first.
+struct Places {
+    own: Option<usize>,
+    tuned: Option<usize>,
+}
+
+/// Has work start on every scored case's estimate, as things stand.
+pub(crate) fn foresee(examination: &mut Examination<'_>) -> Result<()> {
+    let cases = examination.assignment.cases.iter();
+    let requests = cases.map(|case| Ok(request(examination, case)?.0));
+    let requests = requests.collect::<Result<Vec<_>>>()?;
+    examination.asker.foresee(requests);
+    Ok(())
+}
+
+fn request(examination: &Examination<'_>, case: &str) -> Result<(Request, Places)> {
+    let Examination {
+        examiner,
+        assignment,
+        ..
+    } = examination;
+    let (is_right, exercise) = (examination.is_right_so_far(case), assignment.exercise);
+    let mut entries = vec![examination.reference()?];
     let own = is_right.then(|| place_of(examination.entry.clone(), &mut entries));
     let tuned = (is_right && exercise.has_solution(TUNED)).then(|| exercise.entry(TUNED));
     let tuned = tuned
         .transpose()?
         .map(|entry| place_of(entry, &mut entries));
-
-    let examiner = examination.examiner;
     let plan = Box::new(EstimatePlan {
-        hopeless: Some(hopeless),
+        hopeless: Some(assignment.rule.hopeless()),
         judged: own,
+        keeps_others: true,
         ..EstimatePlan::new(
             examiner.platform().compiler,
             examiner.card_profile.clone(),
             examiner.seed,
         )
     });
+    let request = Request::Estimate {
+        subject: examination.subject(case),
+        entries,
+        plan,
+    };
+    Ok((request, Places { own, tuned }))
+}
+
+/// Estimates a scored case that has been checked. A wrong answer gets no time.
+pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
+    let (request, Places { own, tuned }) = request(examination, case)?;
     let mut times = Times {
         is_estimated: true,
         ..Times::default()
     };
-    let estimation = match examination.ask(case, |subject| Request::Estimate {
-        subject,
-        entries,
-        plan,
-    })? {
+    let reply = examination.ask(case, request)?;
+    examination.asker.progress.inc(1);
+    let estimation = match reply {
         Reply::Estimated(estimation) => estimation,
         Reply::Checked(lost) => {
             let reason = lost
@@ -61,13 +83,13 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
             .ok()
             .map(|it| timing(it.run.ms))
     };
-    (times.reference, times.tuned) = (timing(reference), tuned.and_then(timing));
-    times.floor_ms = Some(estimation.floor_ms);
+    (times.reference, times.tuned) = (timing(0), tuned.and_then(timing));
+    times.floor_ms = Some(estimation.floor.ms());
     if let Some((own, reference)) = own.zip(times.reference) {
         (times.own, times.remark) = own_time(
             &estimation.entries[own],
             estimation.impossible_ms,
-            hopeless * reference.ms,
+            examination.assignment.rule.hopeless() * reference.ms,
         );
     }
     if let Some(failure) = estimation.failure {

@@ -1,13 +1,12 @@
 //! Puts one entry through its cases: asks a worker about each, and keeps the verdicts.
 
-use exercise::{CS149, Driver, Entry, FullSize, Status, Verdict, miniature_name};
+use exercise::{Breakdown, CS149, Driver, Entry, FullSize, Status, Verdict, miniature_name};
 use gpu_common::{Error, Kind, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::asker::Asker;
 use crate::fault::Fault;
-use crate::native::BUILD_TIME;
-use crate::worker::{Reply, Request, Subject, Supervisor, wrong_reply};
-use crate::{Assignment, Checked, Examiner, Policy};
+use crate::worker::{Reply, Request, Subject, wrong_reply};
+use crate::{Assignment, Checked, Examiner, outcome};
 
 /// One entry being put through one problem's cases.
 pub(crate) struct Examination<'a> {
@@ -17,10 +16,7 @@ pub(crate) struct Examination<'a> {
     pub(crate) checked: Vec<Checked>,
     /// What was not run as usual, and why.
     pub(crate) notes: Vec<String>,
-    /// Whether nvcc may have the entry yet to build.
-    is_unbuilt: bool,
-    worker: Supervisor,
-    progress: ProgressBar,
+    pub(crate) asker: Asker<'a>,
 }
 
 impl<'a> Examination<'a> {
@@ -32,28 +28,16 @@ impl<'a> Examination<'a> {
         if entry.source.is_native() {
             entry.source = examiner.native_code.admit(entry.source)?;
         }
-        let scored = assignment.cases.len() * if examiner.has_card() { 2 } else { 1 };
-        let cases = assignment.exercise.awkward_case_names().len() + scored;
-        let bar = if examiner.show_progress {
-            ProgressBar::new(cases as u64)
-        } else {
-            ProgressBar::hidden()
-        };
-        let style =
-            ProgressStyle::with_template("{prefix} {bar:30} {msg}").expect("the template is valid");
-        let progress = bar
-            .with_style(style)
-            .with_prefix(assignment.name())
-            .with_finish(ProgressFinish::AndClear);
+        let steps = assignment.exercise.awkward_case_names().len() + 2 * assignment.cases.len();
+        let mut asker = Asker::new(examiner, assignment.name(), steps);
+        asker.is_unbuilt = entry.source.is_native();
         Ok(Self {
             examiner,
             assignment,
-            is_unbuilt: entry.source.is_native(),
             entry,
             checked: Vec::new(),
             notes: Vec::new(),
-            worker: Supervisor::heeding(examiner.abandon.clone()),
-            progress,
+            asker,
         })
     }
 
@@ -78,10 +62,16 @@ impl<'a> Examination<'a> {
     /// Tells whether it got through them all. It never stops at a failure that may be forgiven.
     pub(crate) fn check_awkward(&mut self, stop_at: impl Fn(&Verdict) -> bool) -> Result<bool> {
         let mut goes_on = true;
-        for case in self.awkward_cases() {
-            let is_stop = stop_at(self.check_on_both(&case)?);
+        let cases = self.awkward_cases();
+        for (index, case) in cases.iter().enumerate() {
+            // The first has had the entry compiled, and has shown which compiler it needs.
+            if index == 1 {
+                self.foresee_small(&cases[index..]);
+            }
+            let is_stop = stop_at(self.check_on_both(case)?);
             if is_stop && !self.checked.last().is_some_and(|it| self.is_forgivable(it)) {
                 goes_on = false;
+                self.asker.foresee([]);
                 break;
             }
         }
@@ -96,7 +86,7 @@ impl<'a> Examination<'a> {
             return all;
         };
         let (skipped, cases): (Vec<_>, _) = all.into_iter().partition(|it| (driver.skips)(it));
-        self.progress.inc(skipped.len() as u64);
+        self.asker.progress.inc(skipped.len() as u64);
         self.notes.push(self.skipping(&skipped.join(", "), driver));
         cases
     }
@@ -179,18 +169,15 @@ impl<'a> Examination<'a> {
 
     /// Runs a scored case on the simulator and records its verdict, or says why it was spared.
     pub(crate) fn check_full_size(&mut self, case: &str) -> Result<Result<(), String>> {
-        if self.assignment.exercise.full_size(case).is_none() {
-            return Ok(Err("it is too much work for any solution".to_owned()));
-        }
-        let (entry, examiner) = (self.entry.clone(), self.examiner);
-        let reply = self.ask(case, |subject| Request::CheckFullSize {
-            subject,
-            entry,
+        let examiner = self.examiner;
+        let request = Request::CheckFullSize {
+            subject: self.subject(case),
+            entry: self.entry.clone(),
             seed: examiner.seed,
             memory_limit: examiner.policy.memory_limit,
             fits_the_machine: examiner.fits_the_machine,
-        })?;
-        let (verdict, divisor, limit) = match reply {
+        };
+        let (verdict, divisor, limit) = match self.ask(case, request)? {
             Reply::FullSize(FullSize::Ran { verdict, .. }) if self.turn_to_nvcc(&verdict)? => {
                 return self.check_full_size(case);
             }
@@ -229,13 +216,43 @@ impl<'a> Examination<'a> {
         Ok(())
     }
 
-    /// Runs a small case on the simulator, and then on the card if that is safe.
+    /// Runs a small case on the simulator, and then on the card if that is safe and can tell more.
     pub(crate) fn check_on_both(&mut self, case: &str) -> Result<&Verdict> {
         let mut verdict = self.run(case, false)?;
-        if self.examiner.has_card() && is_fit_for_a_card(&verdict) {
+        let is_miniature = self
+            .assignment
+            .cases
+            .iter()
+            .any(|it| miniature_name(it) == case);
+        let goes_on = if is_miniature {
+            is_fit_for_a_card
+        } else {
+            is_worth_a_card
+        };
+        if self.examiner.has_card() && goes_on(&verdict) {
             verdict = verdict.and_on_card(self.run(case, true)?);
         }
         Ok(self.record(case, verdict))
+    }
+
+    /// Times each of an entry's kernels on the card, or says why that could not be done.
+    pub(crate) fn break_down(
+        &mut self,
+        case: &str,
+        entry: Entry,
+    ) -> Result<Result<Breakdown, String>> {
+        let (subject, seed) = (self.subject(case), self.examiner.seed);
+        match self.ask(
+            case,
+            Request::BreakDown {
+                subject,
+                entry,
+                seed,
+            },
+        )? {
+            Reply::BrokenDown(measured) => Ok(Ok(measured)),
+            other => reason_of(other).map(Err),
+        }
     }
 
     pub(crate) fn may_run_full_size(&self, case: &str) -> bool {
@@ -244,8 +261,7 @@ impl<'a> Examination<'a> {
     }
 
     pub(crate) fn verdict_of(&self, case: &str) -> Option<&Verdict> {
-        let checked = self.checked.iter().find(|checked| checked.case == case);
-        checked.map(|checked| &checked.verdict)
+        outcome::verdict_of(&self.checked, case)
     }
 
     /// Whether a scored case's output was right in miniature, and at full size if that was run.
@@ -256,14 +272,42 @@ impl<'a> Examination<'a> {
             && self.verdict_of(scored).is_none_or(is_right)
     }
 
-    fn run(&mut self, case: &str, on_card: bool) -> Result<Verdict> {
-        let (entry, seed) = (self.entry.clone(), self.examiner.seed);
-        match self.ask(case, |subject| Request::Check {
+    /// Says that these cases and then the miniatures are likely to be run on the simulator.
+    fn foresee_small(&mut self, awkward: &[String]) {
+        let miniatures = self.assignment.cases.iter().map(|it| miniature_name(it));
+        let cases = awkward.iter().cloned().chain(miniatures);
+        let requests: Vec<_> = cases
+            .map(|it| self.check_request(self.subject(&it), false))
+            .collect();
+        self.asker.foresee(requests);
+    }
+
+    fn check_request(&self, subject: Subject, on_card: bool) -> Request {
+        Request::Check {
             subject,
-            entry,
+            entry: self.entry.clone(),
             on_card,
-            seed,
-        })? {
+            seed: self.examiner.seed,
+        }
+    }
+
+    fn run(&mut self, case: &str, on_card: bool) -> Result<Verdict> {
+        // Nobody could foresee which failure would be the first, so that one is run again for its pictures.
+        let (plain, illustrated) = (self.subject(case), self.illustrated_subject(case));
+        let wants_pictures = illustrated.pictures.is_some();
+        let [plain, illustrated] = [plain, illustrated].map(|it| self.check_request(it, on_card));
+        let foreseen = self
+            .asker
+            .has_foreseen(&plain)
+            .then(|| self.ask(case, plain));
+        let reply = match foreseen.transpose()? {
+            Some(Reply::Checked(it)) if wants_pictures && it.has_error(Kind::Output) => {
+                self.ask(case, illustrated)?
+            }
+            Some(reply) => reply,
+            None => self.ask(case, illustrated)?,
+        };
+        match reply {
             Reply::Checked(verdict) if self.turn_to_nvcc(&verdict)? => self.run(case, on_card),
             Reply::Checked(verdict) => Ok(verdict),
             _ => Err(wrong_reply()),
@@ -271,51 +315,45 @@ impl<'a> Examination<'a> {
     }
 
     /// Sends the entry through nvcc from now on, if that may mend this verdict, and tells whether so.
-    fn turn_to_nvcc(&mut self, verdict: &Verdict) -> Result<bool> {
+    pub(crate) fn turn_to_nvcc(&mut self, verdict: &Verdict) -> Result<bool> {
         let source = &self.entry.source;
         if source.is_native() || !source.may_need_nvcc(&verdict.diagnostics) {
             return Ok(false);
         }
         self.entry.source = self.examiner.native_code.admit(source.clone())?;
-        self.is_unbuilt = true;
+        self.asker.is_unbuilt = true;
         Ok(true)
     }
 
-    pub(crate) fn ask(
-        &mut self,
-        case: &str,
-        request: impl FnOnce(Subject) -> Request,
-    ) -> Result<Reply> {
+    pub(crate) fn subject(&self, case: &str) -> Subject {
+        Subject {
+            problem: self.assignment.name().to_owned(),
+            own_files: self.assignment.exercise.own_files().cloned(),
+            case: case.to_owned(),
+            platform: self.examiner.platform(),
+            pictures: None,
+            embeds_pictures: self.examiner.illustrates,
+        }
+    }
+
+    /// The same, with a folder for the pictures of a wrong image if no case has failed yet.
+    pub(crate) fn illustrated_subject(&self, case: &str) -> Subject {
+        let is_first_failure = self.checked.iter().all(|it| it.verdict.is_correct());
+        Subject {
+            pictures: self.examiner.pictures.clone().filter(|_| is_first_failure),
+            ..self.subject(case)
+        }
+    }
+
+    pub(crate) fn ask(&mut self, case: &str, request: Request) -> Result<Reply> {
         if let Some(driver) = self.driver().filter(|driver| (driver.skips)(case)) {
             return Err(Error::Setup(self.skipping(case, driver)));
         }
-        self.progress.set_message(case.to_owned());
-        let is_first_failure = self
-            .checked
-            .iter()
-            .all(|checked| checked.verdict.is_correct());
-        let pictures = self.examiner.pictures.clone().filter(|_| is_first_failure);
-        let subject = Subject {
-            problem: self.assignment.name().to_owned(),
-            case: case.to_owned(),
-            platform: self.examiner.platform(),
-            pictures,
-            embeds_pictures: self.examiner.illustrates,
-        };
-        let (request, mut limit) = (request(subject), self.examiner.policy.time_limit);
-        if matches!(request, Request::CheckFullSize { .. }) {
-            // Its instructions are counted, so a short limit would only measure the machine.
-            limit = limit.max(Policy::default().time_limit);
-        }
-        if std::mem::take(&mut self.is_unbuilt) {
-            self.progress.set_message("building with nvcc");
-            limit += BUILD_TIME;
-        }
-        self.worker.ask(&request, limit)
+        self.asker.ask(case, request)
     }
 
     pub(crate) fn record(&mut self, case: &str, verdict: Verdict) -> &Verdict {
-        self.progress.inc(1);
+        self.asker.progress.inc(1);
         self.checked.push(Checked {
             case: case.to_owned(),
             verdict,
@@ -328,7 +366,25 @@ pub(crate) fn is_fit_for_a_card(verdict: &Verdict) -> bool {
     !verdict.could_hang_a_card() && verdict.status != Status::CompileError
 }
 
+/// An awkward case that has failed has nothing more to lose, and one that skips a barrier is a risk.
+fn is_worth_a_card(verdict: &Verdict) -> bool {
+    let has_barrier_finding = verdict
+        .diagnostics
+        .iter()
+        .any(|it| it.kind == Kind::Barrier);
+    matches!(verdict.status, Status::Correct | Status::Unsupported) && !has_barrier_finding
+}
+
 /// Whether the cases after this verdict's are not worth waiting for.
 pub(crate) fn is_hopeless(verdict: &Verdict) -> bool {
     matches!(verdict.status, Status::Timeout | Status::CompileError)
+}
+
+/// Why a worker gave a verdict in place of what it was asked for.
+pub(crate) fn reason_of(reply: Reply) -> Result<String> {
+    let Reply::Checked(verdict) = reply else {
+        return Err(wrong_reply());
+    };
+    let reason = verdict.errors().next().map(|error| error.message.clone());
+    Ok(reason.unwrap_or_else(|| verdict.status.to_string()))
 }

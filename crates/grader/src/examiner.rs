@@ -7,16 +7,20 @@ use std::sync::atomic::AtomicBool;
 use exercise::cli::DeviceChoice;
 use gpu_common::model::CardProfile;
 use gpu_common::{Card, CompilerChoice, Error, Platform, Result};
+use indicatif::MultiProgress;
 
+use crate::crew::Crew;
 use crate::worker::{Reply, Request, Supervisor};
 use crate::{NativeCode, Policy};
 
-/// Checks and grades solutions. Each problem gets a worker process of its own.
+/// Checks and grades solutions. Their code runs in worker processes.
 #[derive(Clone)]
 pub struct Examiner {
     compiler: CompilerChoice,
     /// The card's name and description, if one is to be used.
     card: Option<(String, Card)>,
+    /// What went wrong, if the simulator is in use only because the driver failed.
+    pub driver_failure: Option<String>,
     /// The seed of every input.
     pub seed: u32,
     /// Penalties and limits.
@@ -35,6 +39,9 @@ pub struct Examiner {
     pub show_progress: bool,
     /// Set this from another thread, and the running case ends at once as a `timeout`.
     pub abandon: Arc<AtomicBool>,
+    /// The workers that its problems share, while it examines them side by side.
+    pub(crate) crew: Option<Arc<Crew>>,
+    pub(crate) bars: MultiProgress,
 }
 
 impl Examiner {
@@ -43,6 +50,7 @@ impl Examiner {
         // A fetch is done here, where its progress shows and no case's time limit runs.
         let compiler = compiler.settle()?;
         let policy = Policy::default();
+        let mut driver_failure = None;
         let card = match device {
             DeviceChoice::Sim => None,
             _ => match Supervisor::default()
@@ -51,6 +59,11 @@ impl Examiner {
                 Reply::Card(Ok(card)) => Some(card),
                 Reply::Card(Err(_)) if device == DeviceChoice::Auto => None,
                 Reply::Card(Err(reason)) => return Err(Error::NoCard(reason)),
+                Reply::DriverFailure(reason) if device == DeviceChoice::Auto => {
+                    driver_failure = Some(reason);
+                    None
+                }
+                Reply::DriverFailure(reason) => return Err(Error::Setup(reason)),
                 _ => {
                     return Err(Error::Setup(
                         "the NVIDIA driver does not answer; check `nvidia-smi`".to_owned(),
@@ -61,6 +74,7 @@ impl Examiner {
         Ok(Self {
             compiler,
             card,
+            driver_failure,
             seed,
             policy,
             card_profile: CardProfile::h100(),
@@ -70,6 +84,8 @@ impl Examiner {
             illustrates: false,
             show_progress: true,
             abandon: Arc::default(),
+            crew: None,
+            bars: MultiProgress::new(),
         })
     }
 

@@ -21,6 +21,9 @@ impl Examiner {
         for case in &assignment.cases {
             examination.check_miniature(case)?;
         }
+        if self.estimates() {
+            estimated::foresee(&mut examination)?;
+        }
         if !self.has_card() {
             simulate_the_largest(&mut examination)?;
         }
@@ -56,18 +59,13 @@ fn simulate_the_largest(examination: &mut Examination<'_>) -> Result<()> {
     let assignment = examination.assignment;
     let mut cases: Vec<&String> = assignment.cases.iter().collect();
     cases.retain(|case| examination.is_right_so_far(case));
-    cases.sort_by_key(|case| Reverse(assignment.exercise.full_size(case)));
+    cases.sort_by_cached_key(|case| Reverse(assignment.exercise.full_size(case)));
     for case in cases {
         if let Err(reason) = examination.check_full_size(case)? {
             let problem = assignment.name();
-            examination
-                .notes
-                .push(match assignment.exercise.full_size(case) {
-                    Some(_) => format!(
-                        "{problem} on {case}: it was spared the run at full size, as {reason}"
-                    ),
-                    None => format!("{problem} is spared the run at full size, which needs a card"),
-                });
+            examination.notes.push(format!(
+                "{problem} on {case}: it was spared the run at full size, as {reason}"
+            ));
             break;
         }
         if examination.is_right_so_far(case) {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use exercise::{Status, Verdict, miniature_name};
 
+use crate::outcome::{AtFullSize, verdict_of};
 use crate::timed::Times;
 use crate::{Assignment, Checked, Outcome, Policy, Row};
 
@@ -25,10 +26,12 @@ pub(crate) fn award(
     mut outcome: Outcome,
     times: &[Option<Times>],
 ) -> Outcome {
+    // An edge case is the worst to name, since a failure there alone would be forgiven.
     let offence = outcome
         .checked
         .iter()
-        .find(|checked| brings_the_penalty(assignment, checked));
+        .filter(|checked| brings_the_penalty(assignment, checked))
+        .min_by_key(|checked| assignment.exercise.is_edge_case(&checked.case));
     let share = if offence.is_some() {
         1.0 - policy.penalty
     } else {
@@ -47,6 +50,16 @@ pub(crate) fn award(
             continue;
         };
         let mut row = scored_row(assignment, case, verdict, times.as_ref());
+        if !verdict.output_is_right && verdict.status != Status::CompileError {
+            row.despite_miniature = match verdict_of(&outcome.checked, case) {
+                None => Some(AtFullSize::NotRun),
+                Some(whole) => times
+                    .as_ref()
+                    .and_then(|times| times.own)
+                    .filter(|_| whole.output_is_right)
+                    .map(|own| AtFullSize::Right { ms: own.ms }),
+            };
+        }
         if policy.correctness_alone && times.is_none() && verdict.output_is_right {
             row.score = row.max_score;
         }
@@ -108,15 +121,9 @@ fn brings_the_penalty(assignment: &Assignment, Checked { case, verdict }: &Check
 
 /// The verdict that a scored row shows: a miniature's wrong output, or else the largest run's.
 fn deciding_verdict<'a>(checked: &'a [Checked], case: &str) -> Option<&'a Verdict> {
-    let verdict_of = |name: &str| {
-        checked
-            .iter()
-            .find(|it| it.case == name)
-            .map(|it| &it.verdict)
-    };
-    let miniature = verdict_of(&miniature_name(case))?;
+    let miniature = verdict_of(checked, &miniature_name(case))?;
     Some(
-        verdict_of(case)
+        verdict_of(checked, case)
             .filter(|_| miniature.output_is_right)
             .unwrap_or(miniature),
     )

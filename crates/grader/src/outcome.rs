@@ -45,6 +45,11 @@ pub struct Checked {
     pub verdict: Verdict,
 }
 
+pub(crate) fn verdict_of<'a>(checked: &'a [Checked], case: &str) -> Option<&'a Verdict> {
+    let found = checked.iter().find(|it| it.case == case);
+    found.map(|it| &it.verdict)
+}
+
 /// One line of the results, as `--json` prints it. What was not measured is `None`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -73,6 +78,16 @@ pub struct Row {
     pub tuned_ms: Option<f64>,
     /// The time that the least possible traffic takes at the memory's peak speed.
     pub floor_ms: Option<f64>,
+    /// What is known of the case itself, if it is only its miniature that has lost the row.
+    #[serde(skip)]
+    pub(crate) despite_miniature: Option<AtFullSize>,
+}
+
+/// A scored case that was not seen to fail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AtFullSize {
+    NotRun,
+    Right { ms: f64 },
 }
 
 impl Row {
@@ -93,6 +108,7 @@ impl Row {
             spread: None,
             tuned_ms: None,
             floor_ms: None,
+            despite_miniature: None,
         }
     }
 

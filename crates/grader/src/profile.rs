@@ -1,13 +1,15 @@
 //! Finds out where a solution's time goes: by kernel, and by line of source.
 
+use std::collections::BTreeMap;
+
 use exercise::{Breakdown, Entry, EstimatePlan, Selection, Status, Verdict, miniature_name};
 use gpu_common::model::CardProfile;
-use gpu_common::{Counters, Result, Source, text};
+use gpu_common::{Counters, LaunchProfile, Result, Source, text};
 
-use crate::examination::{Examination, is_fit_for_a_card};
+use crate::examination::{Examination, is_fit_for_a_card, reason_of};
 use crate::outcome::Listing;
-use crate::worker::{Reply, Request, wrong_reply};
-use crate::{Assignment, Examiner, Outcome, Scope, SimulatedRun};
+use crate::worker::{Reply, Request};
+use crate::{Assignment, Examiner, Outcome, Rung, Scope, SimulatedRun, rungs};
 
 /// One solution on one case.
 pub struct Profile {
@@ -21,6 +23,8 @@ pub struct Profile {
     pub simulated: Option<SimulatedRun>,
     /// What a card measured.
     pub measured: Option<Breakdown>,
+    /// The other solutions, if a page is to draw them on a roofline.
+    pub rungs: Vec<Rung>,
 }
 
 impl Examiner {
@@ -42,6 +46,7 @@ impl Examiner {
             outcome,
             simulated: None,
             measured: None,
+            rungs: Vec::new(),
         };
         if let Some(entry) =
             entry.filter(|_| profile.outcome.checked.iter().all(|it| ran(&it.verdict)))
@@ -55,7 +60,7 @@ impl Examiner {
         let mut examination = Examination::new(self, assignment, entry)?;
         let (notes, mut card) = (&mut profile.outcome.notes, self.card_profile.clone());
         if self.has_card() {
-            match measure(&mut examination, &profile.case)? {
+            match examination.break_down(&profile.case, examination.entry.clone())? {
                 Ok(measured) => {
                     // Registers and occupancy are to be those of the card that is here.
                     (card.capability, card.multiprocessors) =
@@ -68,6 +73,11 @@ impl Examiner {
         match simulate(&mut examination, &profile.case, card)? {
             Ok(run) => profile.simulated = Some(run),
             Err(reason) => notes.push(format!("nothing was counted: {reason}")),
+        }
+        let has_arithmetic = |run: &SimulatedRun| run.floor.arithmetic.is_some();
+        if self.illustrates && profile.simulated.as_ref().is_some_and(has_arithmetic) {
+            profile.rungs = rungs::gather(&mut examination, &profile.case)?;
+            notes.append(&mut examination.notes);
         }
         Ok(())
     }
@@ -82,6 +92,16 @@ pub fn typical_case(assignment: &Assignment) -> &str {
 /// A rough measure of a line's work: its instructions, its sectors and its bank conflicts.
 pub fn line_work(counters: &Counters) -> u64 {
     counters.warp_instructions + counters.sectors() + counters.bank_conflicts
+}
+
+/// Each line's counters, by file and number. What a line of another file does counts both there
+/// and at its call.
+pub fn lines_with_calls(profile: &LaunchProfile) -> BTreeMap<(&str, u32), Counters> {
+    let mut lines = profile.sum_by(|it| Some(it.charged_line()));
+    for (line, counters) in profile.sum_by(|it| it.caller.is_some().then(|| it.own_line())) {
+        *lines.entry(line).or_default() += counters;
+    }
+    lines
 }
 
 /// Counts a miniature that has been checked. Nothing that goes wrong here may touch the marks.
@@ -123,24 +143,11 @@ fn ran(verdict: &Verdict) -> bool {
     matches!(verdict.status, Status::Correct | Status::Wrong) && is_fit_for_a_card(verdict)
 }
 
-fn measure(examination: &mut Examination<'_>, case: &str) -> Result<Result<Breakdown, String>> {
-    let (entry, seed) = (examination.entry.clone(), examination.examiner.seed);
-    match examination.ask(case, |subject| Request::BreakDown {
-        subject,
-        entry,
-        seed,
-    })? {
-        Reply::BrokenDown(measured) => Ok(Ok(measured)),
-        other => reason_of(other).map(Err),
-    }
-}
-
 fn simulate(
     examination: &mut Examination<'_>,
     case: &str,
     card: CardProfile,
 ) -> Result<Result<SimulatedRun, String>> {
-    let entry = examination.entry.clone();
     let plan = Box::new(EstimatePlan {
         counters: true,
         ..EstimatePlan::new(
@@ -149,21 +156,13 @@ fn simulate(
             examination.examiner.seed,
         )
     });
-    match examination.ask(case, |subject| Request::Simulate {
-        subject,
-        entry,
+    let request = Request::Simulate {
+        subject: examination.subject(case),
+        entry: examination.entry.clone(),
         plan,
-    })? {
+    };
+    match examination.ask(case, request)? {
         Reply::Simulated(run) => Ok(run),
         other => reason_of(other).map(Err),
     }
-}
-
-/// Why a worker gave a verdict in place of what it was asked for.
-fn reason_of(reply: Reply) -> Result<String> {
-    let Reply::Checked(verdict) = reply else {
-        return Err(wrong_reply());
-    };
-    let reason = verdict.errors().next().map(|error| error.message.clone());
-    Ok(reason.unwrap_or_else(|| verdict.status.to_string()))
 }

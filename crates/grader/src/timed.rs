@@ -145,11 +145,12 @@ fn time(
     entries: Vec<Entry>,
     plan: Plan,
 ) -> Result<Result<Measurement, Verdict>> {
-    match examination.ask(case, |subject| Request::Time {
-        subject,
+    let request = Request::Time {
+        subject: examination.illustrated_subject(case),
         entries,
         plan,
-    })? {
+    };
+    match examination.ask(case, request)? {
         Reply::Timed(measurement) => Ok(Ok(measurement)),
         Reply::Checked(verdict) => Ok(Err(verdict)),
         _ => Err(wrong_reply()),

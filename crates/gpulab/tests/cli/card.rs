@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::desk::{Desk, RIGHT, Ran, saxpy};
+use crate::native::{FILE, LAUNCH, vector_add};
 
 /// Grades saxpy at two sizes. Both are beyond any case that the simulator sees.
 fn grade(source: &str, flags: &str) -> Vec<Value> {
@@ -100,4 +101,32 @@ fn work_left_on_a_side_stream_is_right_and_is_timed_in_full() {
     let row = &Ran::of(&mut desk.command("grade --device gpu --json")).json()["rows"][0];
     assert_eq!(row["status"], "correct");
     assert!(row["ms"].as_f64().unwrap() > 5.0, "{row}");
+}
+
+#[test]
+#[ignore = "needs a card"]
+fn a_native_function_has_managed_and_pinned_memory() {
+    let desk = Desk::new();
+    let course = "[[problem]]\nname = 'vector_add'\ncases = [10_000_000]\n";
+    desk.write("course.toml", course);
+    let ms = |source: &str| {
+        desk.write(FILE, source);
+        let row = Ran::of(&mut desk.command("grade --device gpu --json")).json()["rows"][0].take();
+        println!("{row}");
+        assert!(
+            row["status"] == "correct" && row["message"].is_null(),
+            "{row}"
+        );
+        row["ms"].as_f64().unwrap()
+    };
+    ms(include_str!("../native/managed.cu"));
+
+    let there_and_back = format!(
+        "{LAUNCH} float* pinned; cudaMallocHost(&pinned, 4 * n);
+        cudaMemcpy(pinned, c, 4 * n, cudaMemcpyDeviceToHost);
+        cudaMemcpy(c, pinned, 4 * n, cudaMemcpyHostToDevice); cudaFreeHost(pinned);"
+    );
+    let [interpreted, native] = ["", "#include <vector>\nstd::vector<int> unused;"]
+        .map(|head| ms(&vector_add(head, &there_and_back)));
+    assert!(native < 1.5 * interpreted, "{native} against {interpreted}");
 }

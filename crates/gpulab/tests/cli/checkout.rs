@@ -10,6 +10,7 @@ use crate::desk::{Desk, Ran};
 use crate::watch::Watching;
 
 const RENDERER: &str = "class/ada/render/cudaRenderer.cu";
+const SCAN: &str = "class/ada/scan/scan.cu";
 
 /// A desk with the stand-in at `class/ada`, which has no saxpy.
 fn desk() -> Desk {
@@ -27,10 +28,10 @@ fn desk() -> Desk {
 }
 
 #[track_caller]
-fn edit_renderer(desk: &Desk, old: &str, new: &str) {
-    let text = desk.read(RENDERER);
+fn edit(desk: &Desk, file: &str, old: &str, new: &str) {
+    let text = desk.read(file);
     assert!(text.contains(old));
-    desk.write(RENDERER, text.replace(old, new));
+    desk.write(file, text.replace(old, new));
 }
 
 #[test]
@@ -59,9 +60,9 @@ fn the_class_is_graded_and_what_is_skipped_is_said() {
 #[test]
 fn a_fault_in_the_class_is_shown_at_its_line() {
     let desk = desk();
-    edit_renderer(&desk, "if (i >= c.width", "if (i > c.width");
+    edit(&desk, RENDERER, "if (i >= c.width", "if (i > c.width");
     let phrases = ["error[out-of-bounds]", RENDERER, "--cs149 class/ada"];
-    desk.run("check render --cs149 class/ada --case ragged")
+    desk.run("check render --cs149 class/ada --case ragged --seed 1")
         .expect(1, &phrases);
 }
 
@@ -69,7 +70,7 @@ fn a_fault_in_the_class_is_shown_at_its_line() {
 fn the_given_shaders_read_past_its_table_is_no_fault() {
     let desk = desk();
     let past_the_end = "return 0 * cuConstColorRamp[5][channel] + (1 - past)";
-    edit_renderer(&desk, "return (1 - past)", past_the_end);
+    edit(&desk, RENDERER, "return (1 - past)", past_the_end);
     desk.run("check render --cs149 class/ada --case flakes")
         .expect(0, &["render: correct"]);
 }
@@ -79,7 +80,7 @@ fn a_kernel_in_setup_is_timed_and_fetching_the_image_is_not() {
     let desk = desk();
     let launch = "paint_background<<<1, 1>>>(on_device);";
     let end = "}\n\nvoid CudaRenderer::clearImage";
-    edit_renderer(&desk, end, &format!("{launch}{end}"));
+    edit(&desk, RENDERER, end, &format!("{launch}{end}"));
     let ran = desk.run("profile render --cs149 class/ada --case rgb --json");
     let profile = &ran.expect(0, &[]).json()["profiles"][0];
     assert_eq!(profile["kernels"][0]["name"], "paint_background");
@@ -102,23 +103,85 @@ fn textbook_sets_the_pace_and_the_courses_total_is_shown() {
 }
 
 #[test]
-fn a_run_that_the_course_would_carry_on_with_has_no_total_by_its_rules() {
-    let desk = desk();
-    let (scan, launch) = ("class/ada/scan/scan.cu", "    shift_right<<<");
-    let mistake = format!("cudaMemcpy(&N, &N, 4, cudaMemcpyDeviceToHost);{launch}");
-    desk.write(scan, desk.read(scan).replace(launch, &mistake));
+fn a_row_that_fails_only_in_miniature_leaves_the_courses_total_open() {
+    let (desk, launch) = (desk(), "    shift_right<<<");
+    let picky = format!("if (N < 1000000) return;{launch}");
+    edit(&desk, SCAN, launch, &picky);
     desk.run("grade scan/scan --cs149 class/ada")
-        .expect(0, &["error[host]", "scan has no total by CS149's rules"]);
+        .expect(0, &["by CS149's rules: at least 0/5", "Rows worth 5 more"]);
+    desk.write(SCAN, "oops");
+    desk.run("grade scan/scan --cs149 class/ada")
+        .expect(0, &["by CS149's rules: 0/5"]);
+}
+
+#[test]
+fn a_refused_call_gives_its_error_and_the_run_goes_on() {
+    let refused = "cudaMemcpy(&N, &N, 4, cudaMemcpyDeviceToHost);
+        if (cudaPeekAtLastError() != cudaErrorInvalidValue || !cudaGetLastError()) return;
+        if (cudaGetLastError()) return;";
+    let (desk, launch) = (desk(), "    shift_right<<<");
+    edit(&desk, SCAN, launch, &format!("{refused}{launch}"));
+    for head in ["", "#include <vector>\n"] {
+        desk.write(SCAN, head.to_owned() + &desk.read(SCAN));
+        let ran = desk.run("check scan/scan --cs149 class/ada --case n257");
+        ran.expect(1, &["error[host]", "the run went on"]);
+        assert!(!ran.stdout.contains("error[output]"), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn more_shared_memory_needs_its_opt_in() {
+    let desk = desk();
+    edit(
+        &desk,
+        SCAN,
+        "BLOCK>>>(input, N, result)",
+        "BLOCK, 60000>>>(input, N, result)",
+    );
+    desk.run("check scan/scan --cs149 class/ada --case n257")
+        .expect(1, &["error[launch]", "has opted in to", "error[output]"]);
+}
+
+#[test]
+fn fresh_memory_is_zero_in_the_courses_own_cases_alone() {
+    let (desk, count) = (desk(), "    return count;");
+    let fresh = "int *fresh, zero; cudaMalloc(&fresh, 4);
+        cudaMemcpy(&zero, fresh, 4, cudaMemcpyDeviceToHost); cudaFree(fresh); count += zero;";
+    edit(&desk, SCAN, count, &format!("{fresh}{count}"));
+    desk.write(SCAN, format!("#include <vector>\n{}", desk.read(SCAN)));
+    let check = |case| {
+        desk.run(&format!(
+            "check find_repeats --cs149 class/ada --case {case}"
+        ))
+    };
+    check("n257").expect(1, &["error[output]"]);
+    check("1000000-small").expect(0, &[]);
+    check("257").expect(0, &[]);
+}
+
+#[test]
+fn a_misdeclared_function_spoils_only_its_own_problem() {
+    let desk = desk();
+    edit(
+        &desk,
+        SCAN,
+        "int length, int* device_output",
+        "int length, int* device_output, int more",
+    );
+    desk.write(SCAN, format!("#include <vector>\n{}", desk.read(SCAN)));
+    desk.run("check scan --cs149 class/ada --case n257").expect(
+        1,
+        &["scan: correct", "must be declared as `int find_repeats("],
+    );
 }
 
 #[test]
 fn watch_follows_the_checkout() {
     let desk = desk();
-    let scan = "class/ada/scan/scan.cu";
-    desk.write(scan, desk.read(scan).replace("in[i - 1] : 0", "in[i] : 0"));
+    edit(&desk, SCAN, "in[i - 1] : 0", "in[i] : 0");
     let watching = Watching::start(&mut desk.command("watch scan/scan --cs149 class/ada"));
     watching.expect("scan: wrong");
-    desk.write(scan, "oops");
+    desk.write(SCAN, "oops");
     watching.expect("error[compile]");
 }
 

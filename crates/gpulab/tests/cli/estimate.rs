@@ -2,9 +2,9 @@
 
 use gpu_common::model::CardProfile;
 
-use crate::desk::{Desk, RIGHT, Ran};
+use crate::desk::{Desk, RIGHT, Ran, reference};
 
-const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/measured/h100.json");
+pub(crate) const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/measured/h100.json");
 
 fn row(desk: &Desk, flags: &str) -> serde_json::Value {
     desk.run(&format!("grade saxpy --seed 3 --json{flags}"))
@@ -33,6 +33,44 @@ fn every_estimated_figure_is_marked_and_repeats() {
     let row = row(&desk, "");
     assert_eq!(on_one_core.json()["rows"][0], row);
     assert_eq!(row["estimated"], true);
+}
+
+#[test]
+fn our_own_solutions_are_estimated_once_for_every_seed() {
+    let desk = Desk::new();
+    desk.write(
+        "course.toml",
+        "[[problem]]\nname = 'gather'\ncases = [50_001]",
+    );
+    desk.write("kernels/patterns/gather.cu", reference("patterns/gather"));
+    let [first, second] = [3, 4]
+        .map(|seed| desk.run(&format!("grade --seed {seed} --json")).json()["rows"][0].take());
+    assert_ne!(first["ms"], second["ms"]);
+    for ours in ["ref_ms", "tuned_ms"] {
+        assert!(
+            first[ours].is_f64() && first[ours] == second[ours],
+            "{first} {second}"
+        );
+    }
+}
+
+#[test]
+fn side_by_side_or_one_at_a_time_the_output_is_the_same() {
+    let desk = Desk::with_saxpy(&format!("{RIGHT} if (i == 0 && n % 2) result[n] = 0;"));
+    let wrong = reference("imaging/grayscale").replace("0.07f", "0.3f");
+    desk.write("kernels/imaging/grayscale.cu", wrong);
+    // The smaller limit leaves room for one worker alone.
+    let [alone, together] = [256, 6144].map(|mib| {
+        let course = format!(
+            "memory_limit_mib = {mib}\n[[problem]]\nname = 'grayscale'\ncases = ['300']\n\
+             [[problem]]\nname = 'saxpy'\ncases = [100_000, 200_001]"
+        );
+        desk.write("course.toml", course);
+        let ran = desk.run("grade --seed 3");
+        ran.expect(0, &["error[out-of-bounds]", "error[output]", "| ~0.0"]);
+        ran.stdout
+    });
+    assert_eq!(alone, together);
 }
 
 #[test]

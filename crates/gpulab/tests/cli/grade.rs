@@ -132,8 +132,8 @@ fn mistakes_of_usage_name_the_fix() {
     desk.run("grade --device gpu").expect(2, &["--device sim"]);
     desk.run("check saxpy --case m1000")
         .expect(2, &["did you mean `n1000`?"]);
-    desk.run("check render --solution tuned --case rgb")
-        .expect(2, &["--case rgb-small"]);
+    desk.run("check render --solution reference --case rand10k")
+        .expect(2, &["--case rand10k-small"]);
 }
 
 #[cfg(target_os = "linux")]

@@ -77,6 +77,24 @@ fn a_renderer_that_is_idle_only_where_it_is_timed_gets_nothing() {
 }
 
 #[test]
+fn a_launch_that_only_a_whole_scene_spoils_costs_that_scene() {
+    let desk = Desk::new();
+    let launch = "void render_circles(Scene scene, float4* image) {
+        dim3 tiles((scene.width + TILE - 1) / TILE, (scene.height + TILE - 1) / TILE);
+        clear<<<tiles, dim3(TILE, TILE)>>>(scene, image);
+        render<<<tiles, dim3(TILE, TILE), scene.circles / 4>>>(scene, image);
+    }";
+    let source = crate::desk::reference("render/render") + launch;
+    desk.write("kernels/render/render.cu", source);
+    desk.write(
+        "course.toml",
+        "[[problem]]\nname = 'render'\ncases = ['rand1M']",
+    );
+    desk.run("grade")
+        .expect(0, &["error[launch]", "case rand1M,", "Overall: 0/9"]);
+}
+
+#[test]
 fn too_little_memory_runs_a_smaller_size_and_says_so() {
     Desk::with_saxpy(RIGHT).run("grade saxpy").expect(
         0,
@@ -160,8 +178,9 @@ fn a_spin_barrier_holds_only_as_many_blocks_as_the_card_does() {
 #[test]
 fn waiting_blocks_hold_a_bounded_amount_of_local_memory() {
     let body = "float kept[100000]; kept[i] = alpha; while (*(volatile const float*)x < 100) {}";
-    Desk::with_saxpy(body)
-        .run("check saxpy --case n4096")
+    let desk = Desk::with_saxpy(body);
+    desk.write("course.toml", "");
+    desk.run("check saxpy --case n4096")
         .expect(1, &["error[timeout]", "of local memory"]);
 }
 

@@ -3,7 +3,7 @@
 
 use anstyle::{AnsiColor, Style};
 use exercise::Status;
-use gpu_common::{Diagnostic, Kind};
+use gpu_common::{Diagnostic, Kind, Lead};
 
 use crate::fault::{Fault, rank};
 use crate::{Checked, Outcome};
@@ -27,6 +27,16 @@ impl Replay {
         self.line(&["check", problem, "--case", case])
     }
 
+    /// Ends a diagnostic of this case with the command that explains it.
+    fn lead(&self, diagnostic: &mut Diagnostic, problem: &str, case: &str) {
+        // The runs behind an estimate, whose names have a slash, are no cases.
+        if !case.contains('/') {
+            add_lead(diagnostic, |flags| {
+                format!("{} {flags}", self.of(problem, case))
+            });
+        }
+    }
+
     fn line(&self, words: &[&str]) -> String {
         let seed = self.seed.to_string();
         let words = words
@@ -42,6 +52,16 @@ impl Replay {
     }
 }
 
+/// Ends a diagnostic with the command that explains it, which `command` makes of the flags to add.
+pub fn add_lead(diagnostic: &mut Diagnostic, command: impl FnOnce(&str) -> String) {
+    if let Some(words) = diagnostic.lead.as_ref().map(Lead::flags) {
+        let flags = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        diagnostic
+            .notes
+            .push(format!("look inside: {}", command(&flags)));
+    }
+}
+
 /// Paragraphs, in colour: each distinct error once, and then each warning.
 pub fn explain(outcome: &Outcome, replay: &Replay) -> Vec<String> {
     findings(outcome, replay).iter().map(paint).collect()
@@ -51,7 +71,7 @@ pub(super) fn findings(outcome: &Outcome, replay: &Replay) -> Vec<Diagnostic> {
     let mut accounts = accounts(outcome);
     accounts.sort_by_key(|it| it.errors.iter().map(|error| rank(error.kind)).min());
     let errors = accounts.iter().flat_map(|it| it.told(outcome, replay));
-    errors.chain(distinct_warnings(outcome)).collect()
+    errors.chain(distinct_warnings(outcome, replay)).collect()
 }
 
 /// A failing case that shows something which no case before it has.
@@ -111,6 +131,9 @@ impl Account<'_> {
             }
         }
         shown
+            .iter_mut()
+            .for_each(|it| replay.lead(it, outcome.problem, case));
+        shown
     }
 }
 
@@ -128,15 +151,17 @@ fn again(outcome: &Outcome, case: &str, replay: &Replay) -> String {
 }
 
 /// The warnings of a forgiven case are all shown, and the first few of the rest.
-fn distinct_warnings(outcome: &Outcome) -> Vec<Diagnostic> {
+fn distinct_warnings(outcome: &Outcome, replay: &Replay) -> Vec<Diagnostic> {
     let mut warnings: Vec<Diagnostic> = Vec::new();
-    for Checked { verdict, .. } in &outcome.checked {
+    for Checked { case, verdict } in &outcome.checked {
         for warning in verdict.diagnostics.iter().filter(|it| !it.is_error()) {
             let is_new = warnings
                 .iter()
                 .all(|it| Fault::of(it) != Fault::of(warning));
             if is_new && (verdict.is_forgiven || warnings.len() < MOST_SHOWN) {
-                warnings.push(warning.clone());
+                let mut warning = warning.clone();
+                replay.lead(&mut warning, outcome.problem, case);
+                warnings.push(warning);
             }
         }
     }

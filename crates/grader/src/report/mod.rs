@@ -8,7 +8,7 @@ mod tables;
 use exercise::Status;
 use serde::{Deserialize, Serialize};
 
-pub use failures::{Replay, explain};
+pub use failures::{Replay, add_lead, explain};
 pub use printed::printed;
 pub use tables::score_tables;
 
@@ -58,8 +58,9 @@ impl Report {
         self.rows.iter().any(Row::has_estimated_score)
     }
 
-    /// The scored rows, as the course's scripts print them after their `GRADING_TOKEN`.
-    pub fn course_json(&self) -> serde_json::Value {
+    /// The scored rows, as the course's scripts print them after their `GRADING_TOKEN`. Those of
+    /// the `counted` problems also give their case under the name that its scan script uses.
+    pub fn course_json(&self, counted: &[&str]) -> serde_json::Value {
         let row = |row: &Row| {
             let mut json = serde_json::json!({
                 "scene": row.case,
@@ -68,6 +69,9 @@ impl Report {
                 "stu_time": row.ms,
                 "score": row.score,
             });
+            if counted.contains(&row.problem.as_str()) {
+                json["element_count"] = row.case.as_str().into();
+            }
             if row.estimated {
                 json["estimated"] = true.into();
             }

@@ -4,11 +4,15 @@
 //! on its standard output. A card's `printf` goes there too. So the first line that the worker is
 //! sent is a random token, with which it marks its answers, and which no kernel can know.
 
+mod limits;
+mod loss;
+mod process;
 mod protocol;
 mod serve;
 mod supervise;
 
 pub use protocol::SUBCOMMAND;
 pub(crate) use protocol::{Reply, Request, Subject, wrong_reply};
-pub use serve::serve;
+pub(crate) use serve::free_memory;
+pub use serve::{Reader, serve};
 pub(crate) use supervise::Supervisor;

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use exercise::{Breakdown, Entry, EstimatePlan, Estimation, FullSize, Measurement, Plan, Verdict};
-use gpu_common::{Card, Error, Platform};
+use exercise::{
+    Breakdown, Entry, EstimatePlan, Estimation, FullSize, Measurement, OwnFiles, Plan, Verdict,
+};
+use gpu_common::trace::{Answer, Question};
+use gpu_common::{Card, Diagnostic, Error, Platform};
 use serde::{Deserialize, Serialize};
 
 use crate::SimulatedRun;
@@ -13,7 +16,7 @@ pub const SUBCOMMAND: &str = "worker";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Request {
-    /// Answered by [`Reply::Card`].
+    /// Answered by [`Reply::Card`] or [`Reply::DriverFailure`].
     FindCard(Platform),
     /// Answered by [`Reply::Checked`].
     Check {
@@ -29,6 +32,15 @@ pub(crate) enum Request {
         seed: u32,
         memory_limit: u64,
         fits_the_machine: bool,
+    },
+    /// Answered by [`Reply::Explained`].
+    Explain {
+        subject: Subject,
+        entry: Entry,
+        seed: u32,
+        question: Question,
+        /// Those of the case's check.
+        findings: Vec<Diagnostic>,
     },
     /// Answered by [`Reply::Timed`].
     Time {
@@ -60,19 +72,26 @@ impl Request {
     /// What it needs to itself, of the things that the graders on one machine share.
     pub(super) fn needs_alone(&self) -> Option<&'static str> {
         match self {
-            Self::FindCard(_)
-            | Self::Check { on_card: true, .. }
-            | Self::Time { .. }
-            | Self::BreakDown { .. } => Some("card"),
             Self::CheckFullSize { .. } => Some("memory"),
-            _ => None,
+            _ => self.is_on_card().then_some("card"),
         }
+    }
+
+    pub(crate) fn is_on_card(&self) -> bool {
+        self.is_timed() || matches!(self, Self::FindCard(_) | Self::Check { on_card: true, .. })
+    }
+
+    /// Whether its answer is read off a clock.
+    pub(super) fn is_timed(&self) -> bool {
+        matches!(self, Self::Time { .. } | Self::BreakDown { .. })
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Subject {
     pub(crate) problem: String,
+    /// What defines the problem, if the worker does not have it built in.
+    pub(crate) own_files: Option<OwnFiles>,
     pub(crate) case: String,
     pub(crate) platform: Platform,
     /// The folder for pictures of a wrong image.
@@ -85,15 +104,30 @@ pub(crate) struct Subject {
 pub(crate) enum Reply {
     /// The card's name and description, or why there is none.
     Card(Result<(String, Card), String>),
-    /// Also the answer to any request that kills the worker or runs out of time.
+    /// There is a driver, and it does not start.
+    DriverFailure(String),
+    /// Also the answer to any request that prints too much or runs out of time.
     Checked(Verdict),
     FullSize(FullSize),
+    /// The answer, or why there is none.
+    Explained(Verdict, Result<Box<Answer>, String>),
     Timed(Measurement),
     Estimated(Estimation),
     /// The run, or why there is none.
     Simulated(Result<SimulatedRun, String>),
     BrokenDown(Breakdown),
     SetupError(String),
+}
+
+impl Reply {
+    /// Its verdicts on runs that may have been on a card.
+    pub(super) fn verdicts(&self) -> Vec<&Verdict> {
+        match self {
+            Self::Checked(verdict) => vec![verdict],
+            Self::Timed(it) => it.entries.iter().flat_map(|(_, verdict)| verdict).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// The error for a reply that does not go with its request.

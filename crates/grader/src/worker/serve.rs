@@ -1,18 +1,22 @@
 //! The worker's side: does what it is asked, until the grader goes away.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::io::{self, Write};
 use std::sync::mpsc;
 use std::thread;
 
-use exercise::{Exercise, Memory, Venue, Verdict};
-use gpu_common::{Device, Error, Platform, Result};
+use exercise::{Budgets, Exercise, Memory, OwnFiles, Venue, Verdict};
+use gpu_common::{Device, Diagnostic, Error, Kind, Platform, Result, Simulation};
 
 use super::protocol::{Reply, Request, Subject};
 use crate::SimulatedRun;
 
-/// Answers requests about `exercises`. It ends the process when standard input closes.
-pub fn serve(exercises: &[&dyn Exercise]) -> io::Result<()> {
+/// Makes a course's own problem of its files.
+pub type Reader = fn(OwnFiles) -> Result<&'static dyn Exercise>;
+
+/// Answers requests about `exercises`, and about any problem that a request brings for `read`. It
+/// ends the process when standard input closes.
+pub fn serve(exercises: &[&dyn Exercise], read: Reader) -> io::Result<()> {
     let (sender, lines) = mpsc::channel();
     // Input closes when the grader dies, however that happens. A thread of its own notices at once,
     // even while the main one waits on a kernel that never ends.
@@ -28,6 +32,8 @@ pub fn serve(exercises: &[&dyn Exercise]) -> io::Result<()> {
     let token = lines.recv().map_err(io::Error::other)?;
     let worker = Worker {
         exercises,
+        read,
+        own: RefCell::default(),
         card: OnceCell::new(),
     };
     for line in lines {
@@ -41,19 +47,20 @@ pub fn serve(exercises: &[&dyn Exercise]) -> io::Result<()> {
 
 struct Worker<'a> {
     exercises: &'a [&'a dyn Exercise],
+    read: Reader,
+    /// The problems that it has read so far.
+    own: RefCell<Vec<&'static dyn Exercise>>,
     card: OnceCell<Result<Device>>,
 }
 
 impl Worker<'_> {
     fn answer(&self, request: Request) -> Result<Reply> {
         match request {
-            Request::FindCard(platform) => {
-                let found = self
-                    .card(platform)
-                    .map(Device::properties)
-                    .map(|it| (it.name.clone(), it.card));
-                Ok(Reply::Card(found.map_err(|reason| reason.to_string())))
-            }
+            Request::FindCard(platform) => Ok(match self.card(platform).map(Device::properties) {
+                Ok(it) => Reply::Card(Ok((it.name.clone(), it.card))),
+                Err(Error::NoCard(reason)) => Reply::Card(Err(reason)),
+                Err(error) => Reply::DriverFailure(error.to_string()),
+            }),
             Request::Check {
                 subject,
                 entry,
@@ -88,6 +95,25 @@ impl Worker<'_> {
                 self.exercise(&subject)?
                     .check_full_size(subject.platform, &entry, &subject.case, seed, memory)
                     .map(Reply::FullSize)
+            }
+            Request::Explain {
+                subject,
+                entry,
+                seed,
+                question,
+                findings,
+            } => {
+                let exercise = self.exercise(&subject)?;
+                let simulation = simulation_for(&findings)
+                    .reordered_if(exercise.is_reordered_case(&subject.case));
+                let device = subject.platform.simulator(simulation).expecting(&question);
+                let verdict =
+                    exercise.check(Venue::Device(&device), &entry, &subject.case, seed)?;
+                let answer = device.answer(&question, &entry.source, &findings);
+                Ok(Reply::Explained(
+                    verdict,
+                    answer.map(Box::new).map_err(|it| it.to_string()),
+                ))
             }
             Request::Time {
                 subject,
@@ -147,6 +173,9 @@ impl Worker<'_> {
     }
 
     fn exercise(&self, subject: &Subject) -> Result<&dyn Exercise> {
+        if let Some(files) = &subject.own_files {
+            return self.own_exercise(files);
+        }
         let exercise = self
             .exercises
             .iter()
@@ -155,10 +184,33 @@ impl Worker<'_> {
             .copied()
             .ok_or_else(|| Error::Setup(format!("there is no problem `{}`", subject.problem)))
     }
+
+    fn own_exercise(&self, files: &OwnFiles) -> Result<&dyn Exercise> {
+        let mut own = self.own.borrow_mut();
+        if let Some(&known) = own.iter().find(|it| it.own_files() == Some(files)) {
+            return Ok(known);
+        }
+        let exercise = (self.read)(files.clone())?;
+        own.push(exercise);
+        Ok(exercise)
+    }
+}
+
+/// The checks are slow and have been made, but only they stop a launch at a barrier that a card would pass.
+fn simulation_for(findings: &[Diagnostic]) -> Simulation {
+    let is_stopped = findings
+        .iter()
+        .any(|it| it.is_error() && it.kind == Kind::Barrier);
+    let simulation = if is_stopped {
+        Simulation::CHECKED
+    } else {
+        Simulation::TRACEABLE
+    };
+    simulation.with_budget(Budgets::USUAL.small)
 }
 
 /// The bytes that the machine can spare, or its container if that allows fewer.
-fn free_memory() -> u64 {
+pub(crate) fn free_memory() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let container = system.cgroup_limits();

@@ -46,7 +46,7 @@ fn basis(examiner: &Examiner, report: &Report) -> Markup {
             "Device: " (report.device) ". Seed: " (report.seed) ". "
             @if examiner.policy.correctness_alone { "Marks are for correctness alone. " }
             @if report.rows.iter().any(|row| row.ms.is_some()) {
-                "Times are in ms. The floor is the time that the memory needs to move the data once. "
+                "Times are in ms. The floor is the time to move the data once, or to do the arithmetic if that is longer. "
             }
             @if report.score.is_none() { "There is no overall score, since the rows with a dash need an NVIDIA card." }
         }

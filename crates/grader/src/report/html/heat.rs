@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use gpu_common::{Counters, LaunchProfile, Source, text};
 use maud::{Markup, html};
 
-use crate::line_work;
+use crate::{line_work, lines_with_calls};
 
 /// What the colours mean.
-pub const HEAT_LEGEND: &str = "The stronger a line's colour, the more work it does: instructions, 32-byte sectors and bank conflicts together.";
+pub const HEAT_LEGEND: &str = "The stronger a line's colour, the more work it does: instructions, 32-byte sectors and bank conflicts together. A call of a function in another file counts all that the function does.";
 
 /// The lines that are shown on each side of one that ran.
 const CONTEXT: u32 = 3;
@@ -38,13 +38,10 @@ type Lines = BTreeMap<u32, Counters>;
 /// A table for each file, with the sum of the counters of `kernels`.
 pub fn heat_map(source: &Source, kernels: &[LaunchProfile], extent: Extent) -> Markup {
     let mut files: BTreeMap<String, Lines> = BTreeMap::new();
-    for line in kernels
-        .iter()
-        .flat_map(|kernel| &kernel.lines)
-        .filter(|it| it.line > 0)
-    {
-        let file = source.place(&line.file, line.line).file;
-        *files.entry(file).or_default().entry(line.line).or_default() += line.counters;
+    let lines = kernels.iter().flat_map(lines_with_calls);
+    for ((file, number), counters) in lines.filter(|((_, number), _)| *number > 0) {
+        let file = source.place(file, number).file;
+        *files.entry(file).or_default().entry(number).or_default() += counters;
     }
     let hottest = files
         .values()

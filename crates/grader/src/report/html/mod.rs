@@ -1,15 +1,18 @@
 //! Self-contained pages, and the pieces that they are made of.
 //!
-//! A page has no script and fetches nothing. Every string goes through `maud`, which escapes it;
-//! the style sheet is the only thing that is written as it is.
+//! A page fetches nothing. Every string goes through `maud`, which escapes it; our own style
+//! sheets and script are the only things that are written as they are.
 
 mod bars;
 mod grade;
 mod heat;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use exercise::Picture;
 use gpu_common::{Diagnostic, text};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
 
 pub use bars::{Bar, bars};
 pub use grade::{grade_page, ungraded_page};
@@ -18,22 +21,45 @@ pub use heat::{Extent, HEAT_LEGEND, heat_map};
 use super::{Replay, failures};
 use crate::Outcome;
 
-/// A second line of defence: the browser itself refuses to run or fetch anything.
+/// A second line of defence: the browser itself refuses to fetch anything, or to run any other script.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /// A whole page, in the reader's light or dark colours.
 pub fn page(title: &str, body: &Markup) -> String {
+    assemble(title, body, "", None)
+}
+
+/// The same, with more style and a script.
+pub fn scripted_page(
+    title: &str,
+    body: &Markup,
+    style: &'static str,
+    script: &'static str,
+) -> String {
+    assemble(title, body, style, Some(script))
+}
+
+fn assemble(title: &str, body: &Markup, style: &str, script: Option<&str>) -> String {
+    let allowed = script.map(|it| {
+        format!(
+            "; script-src 'sha256-{}'",
+            STANDARD.encode(Sha256::digest(it))
+        )
+    });
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta http-equiv="Content-Security-Policy" content={ (POLICY) (allowed.unwrap_or_default()) };
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(style)) }
             }
-            body { main { h1 { (title) } (body) } }
+            body {
+                main { h1 { (title) } (body) }
+                @if let Some(script) = script { script { (PreEscaped(script)) } }
+            }
         }
     };
     text::printable(&page.into_string())
@@ -71,7 +97,8 @@ pub fn findings(outcome: &Outcome, replay: &Replay) -> Markup {
     }
 }
 
-fn finding(diagnostic: &Diagnostic) -> Markup {
+/// One warning or error.
+pub fn finding(diagnostic: &Diagnostic) -> Markup {
     let text = diagnostic.to_string();
     let (heading, rest) = text.split_once('\n').unwrap_or((&text, ""));
     html! {
