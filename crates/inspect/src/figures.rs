@@ -1,5 +1,6 @@
 //! Figures, as a sentence or a table gives them.
 
+use gpu_common::model::Term;
 use gpu_common::occupancy::Occupancy;
 use gpu_common::text;
 
@@ -19,6 +20,14 @@ pub(crate) fn roughly(number: f64) -> String {
 
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
+}
+
+/// The largest term of a kernel's time, and what that means.
+pub(crate) fn bound(term: Term) -> String {
+    format!(
+        "bound by {term}: most of its time goes on {}",
+        term.meaning()
+    )
 }
 
 /// What an SM runs out of first.

@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use crate::figures::kernel_name;
 use crate::summary::Summary;
+use crate::{glossary, roofline};
 
 /// One self-contained page, with a section for each summary.
 pub fn page(title: &str, heading: &str, replay: &Replay, summaries: &[Summary]) -> String {
@@ -30,17 +31,23 @@ fn problem(summary: &Summary, replay: &Replay) -> Markup {
                 strong { (advice.message) }
                 @if !advice.places.is_empty() { pre { (advice.excerpt().join("\n")) } }
                 p { (advice.remedy) }
+                @if let Some(saving) = advice.saving { p { strong { (saving) } } }
             }
         }
         @if !summary.kernels.is_empty() {
             h3 { "Time by kernel" }
             (pieces::table(&summary.table(), false))
+            @for sentence in glossary::of_kernels(summary) { p.quiet { (sentence) } }
             (times(summary))
         }
+        @if let Some(chart) = roofline::section(summary) { (chart) }
         @if let Some(source) = &summary.profile.source {
             @for (index, kernel) in summary.counted().enumerate() {
                 h3 { "Kernel " (kernel.kernel) }
-                @if index == 0 { p.quiet { (HEAT_LEGEND) } }
+                @if index == 0 {
+                    p.quiet { (HEAT_LEGEND) }
+                    p.quiet { (glossary::COUNTERS.join(" ")) }
+                }
                 (pieces::heat_map(source, slice::from_ref(kernel), Extent::Excerpt))
             }
         }
@@ -53,7 +60,10 @@ fn times(summary: &Summary) -> Markup {
         ms: it.time.ms,
         is_own: true,
     });
-    let others = [("Whole run", summary.ms), ("Floor", summary.floor_ms)];
+    let others = [
+        ("Whole run", summary.ms),
+        ("Floor", summary.floor.map(|it| it.ms())),
+    ];
     let others = others.into_iter().filter_map(|(label, ms)| {
         Some(Bar {
             label,

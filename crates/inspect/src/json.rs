@@ -26,7 +26,7 @@ fn profile(summary: &Summary) -> Value {
         "status": check.map(|row| row.status),
         "message": check.and_then(|row| row.message.as_ref()).or(outcome.notes.first()),
         "ms": summary.ms,
-        "floor_ms": summary.floor_ms,
+        "floor_ms": summary.floor.map(|it| it.ms()),
         "estimated": summary.is_estimated(),
         "divisor": summary.profile.simulated.as_ref().map(|run| run.divisor),
         "kernels": summary.kernels.iter().map(|it| kernel(it, summary)).collect::<Value>(),
@@ -60,5 +60,7 @@ pub(crate) fn advice(advice: &Advice) -> Value {
         "message": advice.message,
         "remedy": advice.remedy,
         "lines": lines.collect::<Value>(),
+        "saving_ms": advice.saving.map(|it| it.ms),
+        "saving_share": advice.saving.map(|it| it.share),
     })
 }

@@ -1,17 +1,19 @@
 //! The estimated time of a single launch, and the advice on it.
 
 use gpu_common::Source;
+use gpu_common::model::Term;
 use grader::SimulatedRun;
 use serde_json::{Value, json};
 
 use crate::advice::{Advice, advise};
+use crate::figures::bound;
 use crate::{json, terminal};
 
 /// What `run` says of a kernel's speed.
 pub struct Speed {
     card: String,
     ms: f64,
-    bound_by: String,
+    bound_by: Term,
     advice: Vec<Advice>,
 }
 
@@ -22,7 +24,7 @@ impl Speed {
         Some(Self {
             card: run.card.name.clone(),
             ms: run.ms,
-            bound_by: kernel.estimate.terms.ranked()[0].0.to_string(),
+            bound_by: kernel.estimate.terms.ranked()[0].0,
             advice: advise(run, source),
         })
     }
@@ -35,7 +37,10 @@ impl Speed {
             bound_by,
             advice,
         } = self;
-        let time = format!("Estimated for the {card}: ~{ms:.4} ms, bound by {bound_by}.");
+        let time = format!(
+            "Estimated for the {card}: ~{ms:.4} ms, {}.",
+            bound(*bound_by)
+        );
         [time].into_iter().chain(terminal::advice(advice)).collect()
     }
 
@@ -44,7 +49,7 @@ impl Speed {
         json!({
             "card": self.card,
             "ms": self.ms,
-            "bound_by": self.bound_by,
+            "bound_by": self.bound_by.to_string(),
             "advice": self.advice.iter().map(json::advice).collect::<Value>(),
         })
     }

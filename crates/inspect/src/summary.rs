@@ -1,6 +1,6 @@
 //! Joins what was measured with what was simulated, into the figures that every output shows.
 
-use exercise::KernelTime;
+use exercise::{Floor, KernelTime};
 use gpu_common::model::Term;
 use gpu_common::occupancy::{Block, Occupancy};
 use gpu_common::{LaunchProfile, text};
@@ -28,7 +28,7 @@ pub struct Summary {
     pub profile: Profile,
     /// The whole run's time, unless it could be neither measured nor estimated.
     pub(crate) ms: Option<f64>,
-    pub(crate) floor_ms: Option<f64>,
+    pub(crate) floor: Option<Floor>,
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) advice: Vec<Advice>,
 }
@@ -51,9 +51,9 @@ impl Summary {
     /// Sums a profile by kernel, and works out the advice.
     pub fn of(profile: Profile) -> Self {
         let run = profile.simulated.as_ref();
-        let (ms, floor_ms, times) = match (&profile.measured, run) {
-            (Some(card), _) => (Some(card.ms), card.floor_ms, card.kernels.clone()),
-            (None, Some(run)) => (Some(run.ms), Some(run.floor_ms), estimated_times(run)),
+        let (ms, floor, times) = match (&profile.measured, run) {
+            (Some(card), _) => (Some(card.ms), card.floor, card.kernels.clone()),
+            (None, Some(run)) => (Some(run.ms), Some(run.floor), estimated_times(run)),
             (None, None) => (None, None, Vec::new()),
         };
         let kernel = |time: KernelTime| Kernel {
@@ -66,7 +66,7 @@ impl Summary {
             .map(|(run, source)| advise(run, source));
         Self {
             ms,
-            floor_ms,
+            floor,
             kernels,
             advice: advice.unwrap_or_default(),
             profile,
@@ -88,9 +88,19 @@ impl Summary {
         let Some(ms) = self.ms else {
             return format!("{}; there is no profile.", report::summary(outcome));
         };
-        let floor = self
-            .floor_ms
-            .map(|ms| format!(" Moving its data once would take {} ms.", self.time(ms)));
+        let floor = self.floor.map(|floor| {
+            let arithmetic = floor.arithmetic.map(|_| {
+                format!(
+                    ", and its arithmetic alone {} ms",
+                    self.time(floor.arithmetic_ms)
+                )
+            });
+            format!(
+                " Moving its data once would take {} ms{}.",
+                self.time(floor.memory_ms),
+                arithmetic.unwrap_or_default()
+            )
+        });
         let wrong = if outcome.is_correct() {
             ""
         } else {

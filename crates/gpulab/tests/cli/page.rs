@@ -6,8 +6,8 @@ pub(crate) const HOSTILE: &str =
     "</td></pre><script>alert(1)</script><img src=x onerror='alert(2)'>\u{1b}[2J";
 
 /// Every element that a page is made of. None can run anything, and `img` alone can fetch.
-const ELEMENTS: &str = "!DOCTYPE html head meta title style body main h1 h2 h3 p div span strong code pre \
-                        table thead tbody tr th td figure figcaption img details summary";
+const ELEMENTS: &str = "a !DOCTYPE html head meta title style body main h1 h2 h3 p div span strong code pre \
+                        table thead tbody tr th td figure figcaption img details summary svg g path circle text";
 
 /// Requires each of `phrases`, and that the page can run nothing and fetch nothing.
 #[track_caller]

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::desk::{Desk, RIGHT, saxpy};
 use crate::page::{HOSTILE, require_inert};
 
-fn profile(desk: &Desk, words: &str) -> Value {
+pub(crate) fn profile(desk: &Desk, words: &str) -> Value {
     desk.run(&format!("profile {words} --seed 1 --json"))
         .expect(0, &[])
         .json()["profiles"][0]
@@ -36,14 +36,14 @@ fn advice(words: &str) -> Vec<String> {
 
 #[test]
 fn each_transpose_is_told_its_own_fault() {
-    let of = |rung| advice(&format!("transpose --case 512x512 --solution {rung}"));
+    let of = |rung| advice(&format!("transpose --case 2048x2048 --solution {rung}"));
     assert_eq!(
         of("naive")[0],
         "coalescing:13 In `transpose`, this store uses 4 of every 32 bytes moved."
     );
     let tiled = of("tiled");
     assert!(
-        tiled[0].starts_with("bank-conflicts:22") && tiled[0].contains("32 passes"),
+        tiled[0].starts_with("bank-conflicts:22") && tiled[0].contains("31 passes more"),
         "{tiled:?}"
     );
     let padded = of("padded").concat();

@@ -1,23 +1,41 @@
-//! What a rule is given, and what it gives.
+//! What a rule gives, and the advice that is made of it.
 
-use gpu_common::model::{CardProfile, Demand, Term};
-use gpu_common::{Counters, LaunchProfile, Place, Source};
-use grader::SimulatedKernel;
+use std::fmt;
 
-use crate::figures::kernel_name;
+use gpu_common::Place;
+
+use super::change::Change;
+use crate::figures::percent;
 
 /// One thing that costs time.
-pub(crate) struct Advice {
-    /// The rule's name.
-    pub(crate) kind: &'static str,
+pub(super) struct Fault {
+    /// Its name in JSON.
+    pub(super) kind: &'static str,
     /// What happens, with its figures.
-    pub(crate) message: String,
+    pub(super) message: String,
     /// What to try.
+    pub(super) remedy: &'static str,
+    /// The line of the kernel's file that the message is about, then any others that play a part.
+    pub(super) places: Vec<Place>,
+    /// What the remedy would do to the launches.
+    pub(super) change: Change,
+}
+
+/// The faults of one kind, as a student is told of them. The fields are as in a [`Fault`].
+pub(crate) struct Advice {
+    pub(crate) kind: &'static str,
+    pub(crate) message: String,
     pub(crate) remedy: &'static str,
-    /// The line that the message is about, then those of other kernels with the same fault.
     pub(crate) places: Vec<Place>,
-    /// Roughly what it costs. This ranks advice, and is too rough to show.
-    pub(super) ms: f64,
+    /// There is none if the advice only says what bounds the run.
+    pub(crate) saving: Option<Saving>,
+}
+
+/// How much shorter the estimate of the whole run would be.
+#[derive(Clone, Copy)]
+pub(crate) struct Saving {
+    pub(crate) share: f64,
+    pub(crate) ms: f64,
 }
 
 impl Advice {
@@ -28,62 +46,9 @@ impl Advice {
     }
 }
 
-/// What the rules know of one kernel.
-pub(super) struct Evidence<'a> {
-    pub(super) name: &'a str,
-    pub(super) kernel: &'a SimulatedKernel,
-    pub(super) counted: &'a LaunchProfile,
-    pub(super) total: &'a Counters,
-    /// Its longest launch, at full size.
-    pub(super) launch: &'a Demand,
-    pub(super) card: &'a CardProfile,
-    pub(super) source: &'a Source,
-}
-
-impl<'a> Evidence<'a> {
-    pub(super) fn new(
-        kernel: &'a SimulatedKernel,
-        card: &'a CardProfile,
-        source: &'a Source,
-    ) -> Option<Self> {
-        let counted = kernel.counted.as_ref()?;
-        Some(Self {
-            name: kernel_name(&counted.kernel),
-            kernel,
-            counted,
-            total: &counted.total,
-            launch: &kernel.longest,
-            card,
-            source,
-        })
-    }
-
-    /// The time of the largest of `terms`.
-    pub(super) fn ms(&self, terms: &[Term]) -> f64 {
-        let times = terms
-            .iter()
-            .map(|&term| self.kernel.estimate.terms.ms(term));
-        times.fold(0.0, f64::max)
-    }
-
-    /// The line with the most of something, unless none has any.
-    pub(super) fn worst(
-        &self,
-        amount: impl Fn(&Counters) -> u64,
-    ) -> Option<(Vec<Place>, &'a Counters)> {
-        let lines = self
-            .counted
-            .lines
-            .iter()
-            .filter(|it| amount(&it.counters) > 0);
-        let worst = lines.max_by_key(|it| (it.line > 0, amount(&it.counters)))?;
-        let place = Some(self.source.place(&worst.file, worst.line)).filter(|it| it.line > 0);
-        Some((place.into_iter().collect(), &worst.counters))
-    }
-
-    /// The instructions of an average warp of its longest launch.
-    pub(super) fn thread_length(&self) -> f64 {
-        self.launch.warp_instructions()
-            / (self.launch.blocks() * f64::from(self.launch.block().warps())).max(1.0)
+impl fmt::Display for Saving {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (share, ms) = (percent(self.share), self.ms);
+        write!(f, "Estimated saving: ~{share} of the run, or ~{ms:.4} ms.")
     }
 }

@@ -1,114 +1,85 @@
 //! Faults of a whole run, which no one kernel shows.
 
-use gpu_common::model::{KernelEstimate, Term};
+use gpu_common::model::Count::*;
+use gpu_common::model::Demand;
 use grader::SimulatedRun;
 
-use super::rule::Advice;
-use crate::figures::{count, kernel_name};
+use super::change::Change;
+use super::rule::Fault;
+use crate::figures::count;
 
-/// A run within this many times the floor has little left to gain.
-const NEAR_THE_FLOOR: f64 = 1.35;
+const LINE_BYTES: f64 = 128.0;
 const MANY_LAUNCHES: f64 = 8.0;
 
-pub(super) fn launches(run: &SimulatedRun) -> Option<Advice> {
+fn is_kernel(launch: &Demand) -> bool {
+    launch.threads > 0
+}
+
+fn kernel_launches(run: &SimulatedRun) -> f64 {
+    let kernels = run.demands.iter().filter(|it| is_kernel(it));
+    kernels.map(|it| it.repeats).sum()
+}
+
+pub(super) fn launches(run: &SimulatedRun) -> Option<Fault> {
     let (launches, costs) = (kernel_launches(run), &run.card.launch);
     let each_ns = costs.host_ns.max(costs.gap_ns);
-    (launches >= MANY_LAUNCHES).then(|| Advice {
+    let sms = f64::from(run.card.multiprocessors);
+    // Only launches that leave the card idle are worth joining.
+    let is_small =
+        move |launch: &Demand| is_kernel(launch) && launch.blocks() < MANY_LAUNCHES * sms;
+    (launches >= MANY_LAUNCHES).then(|| Fault {
         kind: "launches",
         message: format!("The run makes {} launches, and each costs about {:.0} µs however little it does.", count(launches), each_ns / 1e3),
         remedy: "Do more in each launch. Steps that one block can finish need only __syncthreads() between them.",
         places: Vec::new(),
-        ms: launches * each_ns / 1e6,
+        change: Change::to(is_small).edit(|launch| {
+            launch.repeats /= MANY_LAUNCHES;
+            launch.scale(MANY_LAUNCHES);
+        }),
     })
 }
 
-pub(super) fn passes(run: &SimulatedRun) -> Option<Advice> {
-    // What a kernel with one launch asks of L2 is its blocks' rereading, which is no further pass.
-    let moving = |kernel: &KernelEstimate| match kernel.launches > 1.0 {
-        true => kernel.terms.ms(Term::Dram).max(kernel.terms.ms(Term::L2)),
-        false => kernel.terms.ms(Term::Dram),
-    };
-    let moving: f64 = run.kernels.iter().map(|it| moving(&it.estimate)).sum();
-    let times = moving / run.floor_ms;
-    (kernel_launches(run) > 1.0 && times.is_finite() && times >= 1.8).then(|| Advice {
+pub(super) fn passes(run: &SimulatedRun) -> Option<Fault> {
+    let kernels = run.demands.iter().filter(|it| is_kernel(it));
+    let lines: f64 = kernels
+        .map(|it| it.repeats * (it[ReadLines] + it[WrittenLines]))
+        .sum();
+    let moving = run.card.streaming_ms(lines * LINE_BYTES);
+    let times = moving / run.floor.memory_ms;
+    let matters = times.is_finite() && times >= 1.8 && moving >= run.ms / 5.0;
+    (kernel_launches(run) > 1.0 && matters).then(|| Fault {
         kind: "passes",
         message: format!("Launch after launch goes back to global memory, which takes about {times:.0} times as long as moving the data once."),
         remedy: "Load a piece once, take it through several steps in shared memory or registers, and store it once.",
         places: Vec::new(),
-        ms: moving - run.floor_ms,
+        // Fewer launches are left to move data, and they do all of the arithmetic.
+        change: Change::to(is_kernel)
+            .edit(move |launch| launch.repeats /= times)
+            .times(&[IssueNs, LogicNs, SpecialNs, DoubleNs, TensorNs, BarrierNs], times),
     })
 }
 
-pub(super) fn copies(run: &SimulatedRun) -> Option<Advice> {
-    let copies = run
-        .kernels
-        .iter()
-        .filter(|it| it.counted.is_none() && it.longest.host_ms() == 0.0);
+pub(super) fn copies(run: &SimulatedRun) -> Option<Fault> {
+    let is_copy = |it: &Demand| !is_kernel(it) && it[TouchedLines] + it[BusBytes] > 0.0;
+    let copies = run.kernels.iter().filter(|it| is_copy(&it.longest));
     let ms: f64 = copies.map(|it| it.estimate.ms).sum();
-    (ms > run.ms / 4.0).then(|| Advice {
+    (ms > run.ms / 4.0).then(|| Fault {
         kind: "copies",
         message: "Much of the time goes on copies and fills, outside any kernel.".to_owned(),
         remedy: "Keep data on the device, copy back only what the host needs, and clear only what is read before it is written.",
         places: Vec::new(),
-        ms,
+        change: Change::to(is_copy).edit(|copy| copy.repeats = 0.0),
     })
 }
 
-pub(super) fn host_work(run: &SimulatedRun) -> Option<Advice> {
-    let work = run.kernels.iter().find(|it| it.longest.host_ms() > 0.0)?;
-    Some(Advice {
+pub(super) fn host_work(run: &SimulatedRun) -> Option<Fault> {
+    let is_host_work = |it: &Demand| it.host_ms() > 0.0;
+    run.demands.iter().any(is_host_work).then(|| Fault {
         kind: "host",
         message: "The host function does work of its own on the CPU, while the card waits."
             .to_owned(),
         remedy: "Leave whatever touches each element to a kernel.",
         places: Vec::new(),
-        ms: work.estimate.ms,
+        change: Change::to(is_host_work).times(&[HostNs], 0.0),
     })
-}
-
-pub(super) fn is_near_the_floor(run: &SimulatedRun) -> bool {
-    run.ms <= NEAR_THE_FLOOR * run.floor_ms
-}
-
-/// What to say when there is no fault to name.
-pub(super) fn bound(run: &SimulatedRun) -> Advice {
-    let longest = run
-        .kernels
-        .iter()
-        .map(|it| &it.estimate)
-        .max_by(|a, b| a.ms.total_cmp(&b.ms));
-    let (kind, message, remedy) = match longest {
-        _ if is_near_the_floor(run) => (
-            "floor",
-            "Moving the data: the run takes little more than the memory needs to move it once."
-                .to_owned(),
-            "There is little left to gain.",
-        ),
-        Some(kernel) => (
-            "bound",
-            format!(
-                "No one fault stands out. `{}` takes longest, and is bound by {}.",
-                kernel_name(&kernel.name),
-                kernel.terms.ranked()[0].0
-            ),
-            "To go faster, look for a method that asks less of that.",
-        ),
-        None => (
-            "bound",
-            "Nothing was launched.".to_owned(),
-            "Try a larger --case.",
-        ),
-    };
-    Advice {
-        kind,
-        message,
-        remedy,
-        places: Vec::new(),
-        ms: 0.0,
-    }
-}
-
-fn kernel_launches(run: &SimulatedRun) -> f64 {
-    let kernels = run.kernels.iter().filter(|it| it.counted.is_some());
-    kernels.map(|it| it.estimate.launches).sum()
 }
