@@ -1,5 +1,6 @@
 //! What the lessons share: a file of kernels on a simulator.
 
+use gpu_common::trace::{Answer, Question, ThreadName};
 use gpu_common::{
     Argument, Card, Counters, Device, Module, Platform, Result, Shape, Simulation, Source,
 };
@@ -34,6 +35,28 @@ impl Apparatus {
         Ok(Self { device, module })
     }
 
+    /// Traces the first warp of the launch that `launch` makes, for a page.
+    pub(crate) fn trace<T>(
+        platform: Platform,
+        source: &Source,
+        launch: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Answer> {
+        let question = Question {
+            thread: Some(ThreadName::default()),
+            draws: true,
+            ..Question::default()
+        };
+        let device = platform
+            .simulator(Simulation::TRACEABLE)
+            .expecting(&question);
+        let lab = Self {
+            module: device.load(source)?,
+            device,
+        };
+        launch(&lab)?;
+        lab.device.answer(&question, source, &[])
+    }
+
     /// Launches a kernel, and gives what was counted of that launch alone.
     pub(crate) fn launch(
         &self,
@@ -46,13 +69,12 @@ impl Apparatus {
         Ok(profiles.iter().map(|profile| profile.total).sum())
     }
 
-    /// Launches one of the kernels of `addition.cu`, and says too whether the sums were right.
-    pub(crate) fn add_vectors(&self, kernel: &str, n: u32, block: u32) -> Result<(Counters, bool)> {
+    /// Launches one of the kernels of `weights.cu`, and says too whether the products were right.
+    pub(crate) fn weigh(&self, kernel: &str, n: u32, block: u32) -> Result<(Counters, bool)> {
         let a = self.device.upload("a", &ramp(n, 1.0))?;
-        let b = self.device.upload("b", &ramp(n, 2.0))?;
-        let c = self.device.buffer::<f32>("c", a.len())?;
-        let counters = self.launch(kernel, Shape::cover(a.len(), block), &[&*a, &*b, &*c, &n])?;
-        Ok((counters, self.device.read(*c)? == ramp(n, 3.0)))
+        let weights = self.device.upload("weights", &vec![2.0_f32; a.len()])?;
+        let counters = self.launch(kernel, Shape::cover(a.len(), block), &[&n, &*a, &*weights])?;
+        Ok((counters, self.device.read(*a)? == ramp(n, 2.0)))
     }
 }
 

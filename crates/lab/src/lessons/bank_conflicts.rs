@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use clap::Args;
+use gpu_common::trace::Answer;
 use gpu_common::{Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
@@ -42,7 +43,12 @@ const COLUMNS: [Column<Row>; 4] = [
 
 impl BankConflicts {
     pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
-        let rows = self.stride.iter().map(|&stride| measure(platform, stride));
+        let lab = Apparatus::new(
+            platform,
+            &kernels!("bank_conflicts.cu"),
+            Simulation::COUNTED,
+        )?;
+        let rows = self.stride.iter().map(|&stride| measure(&lab, stride));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(
@@ -62,18 +68,34 @@ impl BankConflicts {
                 "Reading down a column of `float tile[32][32]` is a stride of 32, the worst there is. \
                  Declare it [32][33] and the stride is odd, which meets every bank once.",
             ],
-            "--stride 4,6,12,17,48 and find the rule that gives the passes.",
+            "--stride 4,6,12,17,48 and find the rule that gives the passes. \
+             With --stride 4 --html banks.html, you can see the words that queue.",
         );
         Ok(page)
     }
+
+    /// Of the strides, it takes the first with the most conflicts.
+    pub(crate) fn trace(&self, platform: Platform) -> Result<Answer> {
+        let queue = |stride: u32| {
+            if stride == 0 {
+                0
+            } else {
+                stride.trailing_zeros().min(BANKS.ilog2())
+            }
+        };
+        let worst = self
+            .stride
+            .iter()
+            .rev()
+            .copied()
+            .max_by_key(|&it| queue(it));
+        Apparatus::trace(platform, &kernels!("bank_conflicts.cu"), |lab| {
+            measure(lab, worst.unwrap_or(0))
+        })
+    }
 }
 
-fn measure(platform: Platform, stride: u32) -> Result<Row> {
-    let lab = Apparatus::new(
-        platform,
-        &kernels!("bank_conflicts.cu"),
-        Simulation::COUNTED,
-    )?;
+fn measure(lab: &Apparatus, stride: u32) -> Result<Row> {
     let lanes = WARP_SIZE as u32;
     let word_count = (lanes - 1) * stride + 1;
     let shape = Shape::new(1, lanes).with_shared(WORD_BYTES * word_count);

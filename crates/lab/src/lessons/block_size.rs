@@ -61,7 +61,7 @@ impl BlockSize {
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let mut page = Page::default();
         page.say(&format!(
-            "Adding two vectors of {} floats, one element a thread (kernels/lab/addition.cu).",
+            "Multiplying {} floats by their weights, one element a thread (kernels/lab/weights.cu).",
             count(self.n.into())
         ));
         page.figures(&rows, &COLUMNS);
@@ -73,7 +73,7 @@ impl BlockSize {
         );
         page.conclude(
             &[
-                "Blocks come whole, so the last one may have spare threads. Every size gives the right sums.",
+                "Blocks come whole, so the last one may have spare threads. Every size gives the right products.",
                 "Warps come whole too. A block that is no multiple of 32 leaves lanes empty, and does \
                  so in every block, not just the last.",
                 "Coalescing is the share of the bytes moved that were wanted. It falls when a block \
@@ -86,8 +86,8 @@ impl BlockSize {
     }
 
     fn measure(&self, platform: Platform, block: u32) -> Result<Row> {
-        let lab = Apparatus::new(platform, &kernels!("addition.cu"), Simulation::COUNTED)?;
-        let (counters, correct) = lab.add_vectors("vector_add", self.n, block)?;
+        let lab = Apparatus::new(platform, &kernels!("weights.cu"), Simulation::COUNTED)?;
+        let (counters, correct) = lab.weigh("weigh", self.n, block)?;
         let census = Census::take(platform, Shape::cover(self.n as usize, block))?;
         Ok(Row {
             block,

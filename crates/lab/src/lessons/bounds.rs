@@ -41,15 +41,12 @@ const COLUMNS: [Column<Row>; 5] = [
 impl Bounds {
     pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
         let census = Census::take(platform, Shape::cover(self.n as usize, self.block))?;
-        let guarded = self.measure(platform, "vector_add", &census)?;
-        let rows = [
-            guarded,
-            self.measure(platform, "vector_add_unguarded", &census)?,
-        ];
+        let guarded = self.measure(platform, "weigh", &census)?;
+        let rows = [guarded, self.measure(platform, "weigh_unguarded", &census)?];
         let mut page = Page::default();
         page.say(&format!(
-            "Adding two vectors of {} floats in blocks of {}, with `if (i < n)` and without \
-             (kernels/lab/addition.cu).",
+            "Multiplying {} floats by their weights in blocks of {}, with `if (i < n)` and without \
+             (kernels/lab/weights.cu).",
             count(self.n.into()),
             self.block
         ));
@@ -60,7 +57,7 @@ impl Bounds {
         }
         page.conclude(
             &[
-                "The n sums are right either way, so comparing results does not show the fault.",
+                "The n products are right either way, so comparing results does not show the fault.",
                 "A card seldom shows it either: the spare threads read, and overwrite, whatever lies \
                  after the arrays. The simulator knows where each array ends.",
                 "A test whose n is a multiple of the block has no spare threads, and hides the fault. \
@@ -72,8 +69,8 @@ impl Bounds {
     }
 
     fn measure(&self, platform: Platform, kernel: &'static str, census: &Census) -> Result<Row> {
-        let lab = Apparatus::new(platform, &kernels!("addition.cu"), Simulation::CHECKED)?;
-        let (_, correct) = lab.add_vectors(kernel, self.n, self.block)?;
+        let lab = Apparatus::new(platform, &kernels!("weights.cu"), Simulation::CHECKED)?;
+        let (_, correct) = lab.weigh(kernel, self.n, self.block)?;
         Ok(Row {
             kernel,
             threads: census.threads(),

@@ -2,6 +2,7 @@
 
 use clap::Args;
 use gpu_common::text::count;
+use gpu_common::trace::Answer;
 use gpu_common::{Card, Platform, Result, Shape, Simulation};
 use serde::Serialize;
 
@@ -48,9 +49,10 @@ const COLUMNS: [Column<Row>; 5] = [
 
 impl Divergence {
     pub(crate) fn run(&self, platform: Platform) -> Result<Page> {
+        let lab = Apparatus::new(platform, &kernels!("divergence.cu"), Simulation::COUNTED)?;
         let rows = [
-            self.measure(platform, "branch_by_thread", "threadIdx.x")?,
-            self.measure(platform, "branch_by_warp", "threadIdx.x / 32")?,
+            self.measure(&lab, "branch_by_thread", "threadIdx.x")?,
+            self.measure(&lab, "branch_by_warp", "threadIdx.x / 32")?,
         ];
         let mut page = Page::default();
         page.say(&format!(
@@ -80,18 +82,24 @@ impl Divergence {
                 "SIMT efficiency is the share of lanes that were switched on. One lane going its own \
                  way costs its warp as much as sixteen would.",
             ],
-            "--block 32, where the split warp is all there is, and then --above 31.",
+            "--block 32, where the split warp is all there is, and then --above 31. \
+             With --steps 3 --html split.html, you can step through that warp.",
         );
         Ok(page)
     }
 
-    fn measure(&self, platform: Platform, kernel: &str, compared: &str) -> Result<Row> {
+    pub(crate) fn trace(&self, platform: Platform) -> Result<Answer> {
+        Apparatus::trace(platform, &kernels!("divergence.cu"), |lab| {
+            self.measure(lab, "branch_by_thread", "threadIdx.x")
+        })
+    }
+
+    fn measure(&self, lab: &Apparatus, kernel: &str, compared: &str) -> Result<Row> {
         let &Self {
             block,
             above,
             steps,
         } = self;
-        let lab = Apparatus::new(platform, &kernels!("divergence.cu"), Simulation::COUNTED)?;
         let values = lab.device.buffer::<u32>("values", block as usize)?;
         let sides = lab.device.buffer::<u8>("sides", block as usize)?;
         let counters = lab.launch(

@@ -9,7 +9,8 @@ mod mapping;
 mod occupancy;
 
 use clap::Subcommand;
-use gpu_common::{Platform, Result};
+use gpu_common::trace::Answer;
+use gpu_common::{Error, Platform, Result};
 
 use crate::Page;
 
@@ -46,6 +47,18 @@ impl Lesson {
             Self::Divergence(lesson) => lesson.run(platform),
             Self::BankConflicts(lesson) => lesson.run(platform),
             Self::Occupancy(lesson) => lesson.run(platform),
+        }
+    }
+
+    /// Traces a warp of the lesson's, for a page that steps through it.
+    pub fn trace(&self, platform: Platform) -> Result<Answer> {
+        match self {
+            Self::Divergence(lesson) => lesson.trace(platform),
+            Self::BankConflicts(lesson) => lesson.trace(platform),
+            _ => Err(Error::Setup(
+                "only the lessons divergence and bank-conflicts have a page; leave out --html"
+                    .to_owned(),
+            )),
         }
     }
 }
