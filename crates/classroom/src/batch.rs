@@ -1,16 +1,19 @@
 //! Grades each student whose work has no record yet, several at a time.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use exercise::OwnFiles;
 use exercise::cli::command_name;
+use gpu_common::Kind;
 use grader::report::{Replay, html};
 use grader::{Course, Outcome, Policy};
 use rayon::prelude::*;
 
+use crate::download::Student;
 use crate::marker::Marker;
 use crate::results::{Record, Results};
-use crate::roster::Student;
 use crate::submission::Submission;
 
 /// The grading of a class, which can be stopped and started at will.
@@ -19,6 +22,8 @@ pub struct Batch {
     pub course: Course,
     settings: String,
     results: Results,
+    /// The students whose stored marks do not count.
+    to_regrade: BTreeSet<String>,
 }
 
 impl Batch {
@@ -28,7 +33,13 @@ impl Batch {
             settings: settings(&course, seed),
             course,
             results,
+            to_regrade: BTreeSet::new(),
         }
+    }
+
+    /// Has the student graded again, even if nothing has changed.
+    pub fn regrade(&mut self, student: &Student) {
+        self.to_regrade.insert(student.key.clone());
     }
 
     /// Gives every student's record. Each new one is saved, and then passed to `announce`.
@@ -51,7 +62,7 @@ impl Batch {
         })
     }
 
-    /// Grades one student, unless that has been done for these very files and on this device.
+    /// Grades one student, unless that has been done for these very files by a marker like this.
     fn grade(
         &self,
         marker: &Marker,
@@ -59,51 +70,67 @@ impl Batch {
         announce: impl Fn(&Record),
     ) -> Result<Record> {
         let (submission, digest) = self.read(student);
-        let is_done = |record: &Record| {
-            record
-                .report
-                .as_ref()
-                .is_some_and(|it| it.device == marker.examiner.device_name())
-        };
-        if let Some(record) = self.results.record(&student.name, &digest).filter(is_done) {
+        let is_done = |record: &Record| marker.stands_by(record);
+        let stored = self.stored(student, &submission, &digest).filter(is_done);
+        if let Some(record) = stored.filter(|_| !self.to_regrade.contains(&student.key)) {
             return Ok(record);
         }
 
-        let outcomes: Result<Vec<_>> = submission.and_then(|it| {
-            self.course
-                .assignments
-                .iter()
-                .map(|problem| marker.grade(problem, &it))
-                .collect()
-        });
+        let outcomes = match &submission {
+            Ok(submission) => self.outcomes(marker, submission),
+            Err(error) => Err(anyhow!("{error:#}")),
+        };
         let report = outcomes
             .as_ref()
             .map(|outcomes| marker.report(outcomes))
             .map_err(|error| format!("{error:#}"));
-        let record = Record::new(&student.name, &digest, report);
+        let mut record = with_matches(Record::new(&student.key, &digest, report), &submission);
+        record.faults = outcomes.as_deref().map(faults).unwrap_or_default();
+        record.tools = Some(marker.tools.clone());
         self.results
             .save(&record, &page(marker, student, &outcomes))?;
         announce(&record);
         Ok(record)
     }
 
+    fn outcomes(&self, marker: &Marker, submission: &Submission) -> Result<Vec<Outcome>> {
+        let problems = self.course.assignments.iter();
+        let outcomes = problems.map(|problem| marker.grade(problem, submission));
+        let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+        submission.confirm(&marker.report(&outcomes))?;
+        Ok(outcomes)
+    }
+
     /// What is on record for the student's present files.
     pub fn recorded(&self, student: &Student) -> Record {
-        let digest = self.read(student).1;
+        let (submission, digest) = self.read(student);
         let pending = || {
-            Record::new(
-                &student.name,
-                &digest,
-                Err("not graded yet, run the batch again".to_owned()),
-            )
+            let reason = match &submission {
+                Ok(_) => "not graded yet, run the batch again".to_owned(),
+                Err(error) => format!("{error:#}"),
+            };
+            Record::new(&student.key, &digest, Err(reason))
         };
-        self.results
-            .record(&student.name, &digest)
+        self.stored(student, &submission, &digest)
             .unwrap_or_else(pending)
     }
 
+    /// The record for these very files, unless its mark is now in doubt.
+    fn stored(
+        &self,
+        student: &Student,
+        submission: &Result<Submission>,
+        digest: &str,
+    ) -> Option<Record> {
+        let work = submission.as_ref().ok()?;
+        let record = self.results.record(&student.key, digest)?;
+        let stands = record.report.iter().all(|it| work.confirm(it).is_ok());
+        stands.then(|| with_matches(record, submission))
+    }
+
     fn read(&self, student: &Student) -> (Result<Submission>, String) {
-        let submission = Submission::read(&student.places, &self.course);
+        let submission = Submission::read(student, &self.course);
+        let submission = submission.and_then(|it| it.require_no_doubt().map(|()| it));
         let digest = submission
             .as_ref()
             .map(|it| it.digest(&self.settings))
@@ -112,7 +139,25 @@ impl Batch {
     }
 }
 
-/// Everything besides a submission's own files that decides its marks, but for the device and the compiler.
+fn with_matches(mut record: Record, submission: &Result<Submission>) -> Record {
+    if let Ok(submission) = submission {
+        record.matches = submission.matches();
+        record.instead_of_code = submission.instead_of_code().map(Into::into);
+    }
+    record
+}
+
+/// The kinds of error in each problem that has any.
+fn faults(outcomes: &[Outcome]) -> BTreeMap<String, BTreeSet<Kind>> {
+    let kinds = |outcome: &Outcome| {
+        let errors = outcome.failures().flat_map(|it| it.verdict.errors());
+        let kinds: BTreeSet<Kind> = errors.map(|error| error.kind).collect();
+        (!kinds.is_empty()).then(|| (outcome.problem.to_owned(), kinds))
+    };
+    outcomes.iter().filter_map(kinds).collect()
+}
+
+/// Everything besides a submission's own files that decides its marks, but for their `Basis`.
 ///
 /// Stored results carry a hash of this text, so the same settings must give the same text in every
 /// release. The first part is fixed, and a later setting is added only where a course changes it.
@@ -143,6 +188,14 @@ fn settings(course: &Course, seed: u32) -> String {
         (!references.is_empty()).then(|| format!(" references {references:?}")),
     ];
     text.extend(later.into_iter().flatten());
+    let own = course
+        .assignments
+        .iter()
+        .filter_map(|it| it.exercise.own_files());
+    text.extend(
+        own.flat_map(OwnFiles::graded_by)
+            .map(|file| format!(" {file:?}")),
+    );
     text
 }
 

@@ -5,6 +5,8 @@ use exercise::cli::Flags;
 use grader::report::Report;
 use grader::{Assignment, Course, Examiner, NativeCode, Outcome};
 
+use crate::basis::Tools;
+use crate::results::Record;
 use crate::submission::Submission;
 
 /// Grades submissions for marks that count.
@@ -12,12 +14,16 @@ pub struct Marker {
     pub(crate) course: Course,
     /// What checks and times them.
     pub examiner: Examiner,
+    pub(crate) tools: Tools,
 }
 
 impl Marker {
     /// Looks for the device, and takes up the course's rules.
     pub fn new(course: Course, flags: &Flags, seed: u32) -> Result<Self> {
         let mut examiner = Examiner::new(flags.device, flags.compiler, seed)?;
+        if let Some(failure) = &examiner.driver_failure {
+            bail!("nobody is graded on this machine, as {failure}");
+        }
         examiner.policy = course.policy.clone();
         examiner.policy.correctness_alone = !examiner.has_card() && !course.count_estimates;
         examiner.native_code = match course.native_host {
@@ -25,7 +31,22 @@ impl Marker {
             false => NativeCode::Refused,
         };
         examiner.show_progress = false;
-        Ok(Self { course, examiner })
+        let tools = Tools {
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            compiler: examiner.platform().compiler.find()?.release(),
+        };
+        Ok(Self {
+            course,
+            examiner,
+            tools,
+        })
+    }
+
+    /// Whether `record` has a mark from this device, compiler and release.
+    pub(crate) fn stands_by(&self, record: &Record) -> bool {
+        record.basis().is_some_and(|it| {
+            it.device == self.examiner.device_name() && it.tools.as_ref() == Some(&self.tools)
+        })
     }
 
     /// What the marks rest on, for the instructor and the student to read.
@@ -55,7 +76,9 @@ impl Marker {
             bail!(
                 "{}: {}",
                 row.problem,
-                row.message.as_deref().unwrap_or_default()
+                row.message
+                    .as_deref()
+                    .unwrap_or("no time could be estimated for the reference")
             );
         }
         Ok(outcome)

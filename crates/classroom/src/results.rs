@@ -1,12 +1,16 @@
 //! The folder of results. Every file appears whole or not at all, so a kill loses nothing.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use anyhow::{Context, Result};
-use gpu_common::{atomic, text};
+use gpu_common::{Kind, atomic, text};
 use grader::report::{Report, fraction};
 use serde::{Deserialize, Serialize};
+
+use crate::basis::{Basis, Tools};
+use crate::matching::Match;
 
 const FORMAT: u32 = 1;
 
@@ -21,6 +25,18 @@ pub struct Record {
     pub(crate) report: Option<Report>,
     /// Why it is ungraded.
     pub(crate) ungraded: Option<String>,
+    /// The file that each problem is graded on.
+    #[serde(default)]
+    pub(crate) matches: Vec<Match>,
+    /// The kinds of error that were found, by problem.
+    #[serde(default)]
+    pub(crate) faults: BTreeMap<String, BTreeSet<Kind>>,
+    /// A file that was handed in, if no CUDA was.
+    #[serde(skip)]
+    pub(crate) instead_of_code: Option<PathBuf>,
+    /// What graded it. When that changes, it is graded again.
+    #[serde(default)]
+    pub(crate) tools: Option<Tools>,
 }
 
 impl Record {
@@ -32,7 +48,27 @@ impl Record {
             digest,
             ungraded: report.as_ref().err().cloned(),
             report: report.ok(),
+            matches: Vec::new(),
+            faults: BTreeMap::new(),
+            instead_of_code: None,
+            tools: None,
         }
+    }
+
+    /// What the mark rests on, if there is one.
+    pub(crate) fn basis(&self) -> Option<Basis> {
+        self.report.as_ref().map(|report| Basis {
+            device: report.device.clone(),
+            seed: report.seed,
+            tools: self.tools.clone(),
+        })
+    }
+
+    /// The first release stored a failed estimate as a report with no score. That is no record.
+    fn read(file: &Path) -> Option<Self> {
+        let record: Self = serde_json::from_str(&text::decode(&fs::read(file).ok()?)).ok()?;
+        let is_blank = record.report.as_ref().is_some_and(|it| it.score.is_none());
+        (!is_blank).then_some(record)
     }
 
     /// Whether the student has a mark.
@@ -53,6 +89,7 @@ impl fmt::Display for Record {
 }
 
 /// The folder that a batch writes into.
+#[derive(Clone)]
 pub struct Results(PathBuf);
 
 impl Results {
@@ -83,10 +120,21 @@ impl Results {
 
     /// The student's record, if there is one for exactly this `digest`.
     pub(crate) fn record(&self, student: &str, digest: &str) -> Option<Record> {
-        let text = text::decode(&fs::read(self.student_file(student, "json")).ok()?);
-        serde_json::from_str(&text)
-            .ok()
-            .filter(|record: &Record| record.digest == digest)
+        self.stored(student).filter(|it| it.digest == digest)
+    }
+
+    /// The student's record, whatever it is for.
+    pub(crate) fn stored(&self, student: &str) -> Option<Record> {
+        Record::read(&self.student_file(student, "json"))
+    }
+
+    /// Every record in the folder.
+    pub(crate) fn all(&self) -> impl Iterator<Item = Record> {
+        let entries = fs::read_dir(self.0.join("students")).into_iter().flatten();
+        let files = entries.flatten().map(|entry| entry.path());
+        files
+            .filter(|file| file.extension().is_some_and(|it| it == "json"))
+            .filter_map(|file| Record::read(&file))
     }
 
     /// The page goes first, since the record is what says that a student is done.

@@ -36,6 +36,19 @@ pub fn submit(words: &[String], shards: u32, extra: &[String], logs: &Path) -> R
     sbatch(&merge, &format!("{command} --merge"))
 }
 
+/// Whether these options of `sbatch` have each job given a card.
+pub fn asks_for_a_card(options: &[String]) -> bool {
+    let asks = |option: &str| match option.strip_prefix("--gres=") {
+        Some(list) => list
+            .split(',')
+            .any(|it| it.split(':').next() == Some("gpu")),
+        None => option.starts_with("--gpus") || option.starts_with("-G"),
+    };
+    options
+        .iter()
+        .any(|it| asks(it) && !it.ends_with(":0") && !it.ends_with("=0"))
+}
+
 /// Gives the job's number.
 fn sbatch(options: &[String], script: &str) -> Result<String> {
     let mut sbatch = Command::new("sbatch");

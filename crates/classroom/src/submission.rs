@@ -1,171 +1,161 @@
-//! One student's files, held in memory. Nothing of theirs is ever written to disk or run.
+//! One student's work: their files, and which of them counts for each problem.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::{BufReader, Read};
-use std::path::{Component, Path, PathBuf};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use exercise::{Exercise, Selection};
-use gpu_common::{Files, MAX_FILE_BYTES, is_source_file, text};
+use anyhow::{Result, anyhow, bail};
+use exercise::{Exercise, Selection, Status};
+use gpu_common::{Error, text};
 use grader::Course;
+use grader::report::Report;
 use sha2::{Digest, Sha256};
 
-use crate::names::{is_named_for, is_skipped, is_zip};
+use crate::contents::{Contents, Server};
+use crate::download::Student;
+use crate::matching::{Evidence, Match, Matcher};
+use crate::names::problem_at_the_end;
+use crate::place::Place;
 
-const MAX_FILES: usize = 10_000;
-
-/// The CUDA files and headers of one submission, by their paths within it.
+/// One student's work.
 pub(crate) struct Submission {
-    files: BTreeMap<PathBuf, String>,
-    known_problems: Vec<&'static str>,
-    bytes_left: u64,
-    max_bytes: u64,
+    contents: Contents,
+    /// For each problem in turn, its file, or why that is in doubt.
+    matches: Vec<(&'static str, Result<Match, String>)>,
+    /// The problems that are graded on another file than results of format 1 take for granted.
+    rematched: BTreeMap<&'static str, Option<PathBuf>>,
 }
 
 impl Submission {
-    /// Reads folders, zips and loose files, up to the course's limit of CUDA in all.
-    pub(crate) fn read(places: &[PathBuf], course: &Course) -> Result<Self> {
-        let max_bytes = course.max_submission_bytes;
-        let mut submission = Self {
-            files: BTreeMap::new(),
-            known_problems: course.known_problems.clone(),
-            bytes_left: max_bytes,
-            max_bytes,
+    /// Reads a folder that holds one student's work.
+    pub(crate) fn in_folder(folder: &Path, course: &Course) -> Result<Self> {
+        let parts = vec![(PathBuf::new(), Place::Disk(folder.to_owned()))];
+        let student = Student {
+            parts,
+            ..Student::default()
         };
-        for place in places {
-            let inside = if place.is_dir() {
-                OsStr::new("")
-            } else {
-                place.file_name().unwrap_or_default()
-            };
-            submission.add(place, Path::new(inside))?;
-        }
-        Ok(submission)
+        Self::read(&student, course)
     }
 
-    /// Finds the work on one problem, wherever in the submission it lies: in a file with the
-    /// problem's name, or else in a checkout of CS149's.
-    pub(crate) fn select(&self, exercise: &dyn Exercise) -> gpu_common::Result<Selection> {
-        let by_name = self.select_by_name(exercise);
-        let in_checkout = exercise.checkout_file().and_then(|wanted| {
-            let files = self.files.keys().filter(|path| wanted.is(path, self));
-            let file = files.min_by_key(|path| rank(path, Path::new(wanted.path)))?;
-            Some((wanted, file))
-        });
-        match (by_name, in_checkout) {
-            (Ok(Selection::NotStarted(_)), Some((wanted, file))) => {
-                wanted.entry(file, self).map(Selection::Entry)
+    /// Reads all that the student handed in, up to the course's limits.
+    pub(crate) fn read(student: &Student, course: &Course) -> Result<Self> {
+        let read = || Contents::read(&student.parts, &student.left_out, course);
+        // A decoder that trips over one student's archive must not stop the class.
+        let contents = panic::catch_unwind(AssertUnwindSafe(read))
+            .unwrap_or_else(|_| Err(anyhow!("an archive is damaged, and cannot be read")))?;
+        if contents.files.is_empty() && contents.unread.is_empty() && contents.unopened.is_empty() {
+            if let Some(archive) = &contents.empty_archive {
+                bail!(
+                    "{} is empty, so its upload may have failed",
+                    archive.display()
+                );
+            } else if let Some(doubt) = &student.doubt_if_no_code {
+                bail!("{doubt}");
             }
-            (by_name, _) => by_name,
+        }
+
+        let matcher = Matcher::new(&contents);
+        let (mut matches, mut rematched) = (Vec::new(), BTreeMap::new());
+        for assignment in &course.assignments {
+            let found = matcher.find(assignment.exercise);
+            if let Ok(found) = &found
+                && found.file != plain_choice(&contents, assignment.exercise, course)
+            {
+                rematched.insert(assignment.name(), found.file.clone());
+            }
+            matches.push((assignment.name(), found.map_err(|doubt| doubt.to_string())));
+        }
+        Ok(Self {
+            contents,
+            matches,
+            rematched,
+        })
+    }
+
+    /// Each problem's file, for those that are in no doubt.
+    pub(crate) fn matches(&self) -> Vec<Match> {
+        let matches = self.matches.iter();
+        matches.filter_map(|(_, it)| it.clone().ok()).collect()
+    }
+
+    /// Fails with every doubt, if there is any.
+    pub(crate) fn require_no_doubt(&self) -> Result<()> {
+        let mut doubts: Vec<&str> = Vec::new();
+        for doubt in self.matches.iter().filter_map(|(_, it)| it.as_ref().err()) {
+            if !doubts.contains(&doubt.as_str()) {
+                doubts.push(doubt);
+            }
+        }
+        match doubts.is_empty() {
+            true => Ok(()),
+            false => bail!("{}", doubts.join(". ")),
         }
     }
 
-    /// Of several files with the problem's name, one that has been started wins.
-    fn select_by_name(&self, exercise: &dyn Exercise) -> gpu_common::Result<Selection> {
-        let usual = exercise.info().student_file(Path::new(""));
-        let mut candidates: Vec<&PathBuf> = self
-            .files
-            .keys()
-            .filter(|path| is_named_for(path, exercise.info().name, &self.known_problems))
-            .collect();
-        candidates.sort_by_key(|path| rank(path, &usual));
-        let mut selections = candidates
-            .into_iter()
-            .map(|path| exercise.submitted(path.clone(), self));
-        let started =
-            selections.find(|selection| !matches!(selection, Ok(Selection::NotStarted(_))));
-        started.unwrap_or(Ok(Selection::NotStarted(usual)))
+    /// Fails if `report` takes marks for a file that may not be the one that the student meant.
+    pub(crate) fn confirm(&self, report: &Report) -> Result<()> {
+        let mut faulty = (report.rows.iter()).filter(|row| row.status != Status::Correct);
+        let reservation = faulty.find_map(|row| {
+            let found = self.match_of(&row.problem)?.as_ref().ok()?;
+            found.reservation.as_ref()
+        });
+        reservation.map_or(Ok(()), |reservation| bail!("{reservation}"))
+    }
+
+    /// A file of the student's, if none of them is CUDA.
+    pub(crate) fn instead_of_code(&self) -> Option<&Path> {
+        let other = self.contents.other_file.as_deref();
+        other.filter(|_| self.contents.files.is_empty())
+    }
+
+    /// The work on one problem. A doubt is an error of set-up, which costs no marks.
+    pub(crate) fn select(&self, exercise: &dyn Exercise) -> gpu_common::Result<Selection> {
+        let (info, server) = (exercise.info(), Server::new(&self.contents));
+        let found = self.match_of(info.name).cloned().transpose();
+        let found = found.map_err(Error::Setup)?;
+        let Some((file, by)) = found.and_then(|it| Some((it.file?, it.by))) else {
+            return Ok(Selection::NotStarted(info.student_file(Path::new(""))));
+        };
+        match exercise
+            .checkout_file()
+            .filter(|_| by == Evidence::Checkout)
+        {
+            Some(in_checkout) => in_checkout.entry(&file, &server).map(Selection::Entry),
+            None => exercise.submitted(file, &server),
+        }
     }
 
     /// A hash of the files, and of whatever else decides their marks.
     pub(crate) fn digest(&self, settings: &str) -> String {
-        text::hex(&Sha256::digest(format!("{settings:?} {:?}", self.files)))
-    }
-
-    fn add(&mut self, place: &Path, inside: &Path) -> Result<()> {
-        let cannot_read = || format!("cannot read {}", inside.display());
-        if place.is_dir() {
-            for entry in fs::read_dir(place).with_context(cannot_read)? {
-                let entry = entry?;
-                let inside = inside.join(entry.file_name());
-                // A link could lead to a solution, or to another student's work.
-                if !entry.file_type()?.is_symlink() && !is_skipped(&inside) {
-                    self.add(&entry.path(), &inside)?;
-                }
-            }
-        } else if place.is_file() && is_zip(place) {
-            self.add_zip(place, inside).with_context(cannot_read)?;
-        } else if place.is_file() && is_source_file(place) {
-            self.add_file(inside, File::open(place).with_context(cannot_read)?)?;
+        let mut text = format!("{settings:?} {:?}", self.contents.files);
+        if !self.rematched.is_empty() {
+            text += &format!(" {:?}", self.rematched);
         }
-        Ok(())
+        text::hex(&Sha256::digest(text))
     }
 
-    fn add_zip(&mut self, place: &Path, inside: &Path) -> Result<()> {
-        let mut archive = zip::ZipArchive::new(BufReader::new(File::open(place)?))?;
-        for index in 0..archive.len() {
-            // Some Windows programs write backslashes. Whatever would climb out is dropped.
-            let name =
-                String::from_utf8_lossy(archive.by_index_raw(index)?.name_raw()).replace('\\', "/");
-            let plain = Path::new(&name)
-                .components()
-                .filter(|part| matches!(part, Component::Normal(_)));
-            let path = inside.with_extension("").join(plain.collect::<PathBuf>());
-            if is_source_file(&path) && !is_skipped(&path) {
-                let entry = archive.by_index(index)?;
-                if entry.is_file() {
-                    self.add_file(&path, entry)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Counts the bytes as they come, since a zip may lie about their number.
-    fn add_file(&mut self, path: &Path, file: impl Read) -> Result<()> {
-        let mut bytes = Vec::new();
-        let len = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64;
-        ensure!(
-            len <= MAX_FILE_BYTES,
-            "{} is larger than the limit of {} for one file",
-            path.display(),
-            text::size(MAX_FILE_BYTES)
-        );
-        ensure!(
-            len <= self.bytes_left,
-            "it unpacks to more than {}; max_submission_mib in course.toml raises that",
-            text::size(self.max_bytes)
-        );
-        ensure!(
-            self.files.len() < MAX_FILES,
-            "it has more than {MAX_FILES} CUDA files and headers"
-        );
-        self.bytes_left -= len;
-        self.files.insert(path.to_owned(), text::decode(&bytes));
-        Ok(())
+    fn match_of(&self, problem: &str) -> Option<&Result<Match, String>> {
+        let found = self.matches.iter().find(|(name, _)| *name == problem);
+        found.map(|(_, found)| found)
     }
 }
 
-/// Puts a file in the usual folder first, and then the shallowest.
-fn rank(path: &Path, usual: &Path) -> (bool, usize) {
-    (!path.ends_with(usual), path.components().count())
-}
-
-/// Uploading often flattens folders or renames files, so a path that is not there falls back on
-/// the one file that has its name.
-impl Files for Submission {
-    fn read(&self, path: &Path) -> Result<String, String> {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let is_cuda = path.extension().is_some_and(|extension| extension == "cu");
-        let mut namesakes = self.files.iter().filter(|(other, _)| {
-            other.file_name() == path.file_name()
-                || (is_cuda && is_named_for(other, &stem, &self.known_problems))
-        });
-        match (self.files.get(path), namesakes.next(), namesakes.next()) {
-            (Some(text), ..) | (None, Some((_, text)), None) => Ok(text.clone()),
-            _ => Err("the submission has no such file".to_owned()),
-        }
-    }
+/// The file that a digest stands for when it names none: the first started one whose name ends in
+/// the problem's, or else a checkout's. So a stored mark stays only if it is for the right file.
+fn plain_choice(contents: &Contents, exercise: &dyn Exercise, course: &Course) -> Option<PathBuf> {
+    let (info, server) = (exercise.info(), Server::new(contents));
+    let rank = |path: &Path, usual: &Path| (!path.ends_with(usual), path.components().count());
+    let mut named: Vec<&PathBuf> = contents.files.keys().collect();
+    named.retain(|path| problem_at_the_end(path, &course.known_problems) == Some(info.name));
+    named.sort_by_key(|path| rank(path, &info.student_file(Path::new(""))));
+    let started = named.into_iter().find(|path| {
+        let selection = exercise.submitted(path.to_path_buf(), &server);
+        !matches!(selection, Ok(Selection::NotStarted(_)))
+    });
+    let in_checkout = || {
+        let wanted = exercise.checkout_file()?;
+        let files = contents.files.keys().filter(|it| wanted.is(it, &server));
+        files.min_by_key(|path| rank(path, Path::new(wanted.path)))
+    };
+    started.or_else(in_checkout).cloned()
 }

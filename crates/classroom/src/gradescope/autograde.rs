@@ -25,7 +25,7 @@ pub fn autograde(
 ) -> Result<()> {
     let assignments = marker.course.assignments.clone();
     let basis = marker.basis();
-    let submission = Submission::read(&[submission.to_owned()], &marker.course);
+    let submission = Submission::in_folder(submission, &marker.course);
 
     let reason = submission.as_ref().map_or_else(
         |error| format!("{error:#}"),
@@ -33,7 +33,7 @@ pub fn autograde(
     );
     let mut tests: Vec<Value> = assignments.iter().map(|it| ungraded(it, &reason)).collect();
     let save = |tests: &[Value]| {
-        let json = json!({ "execution_time": start.elapsed().as_secs(), "output": basis, "output_format": "text", "score": total(tests), "tests": tests });
+        let json = json!({ "execution_time": start.elapsed().as_secs(), "output": summary(&basis, tests), "output_format": "text", "score": total(tests), "tests": tests });
         atomic::write(results, &serde_json::to_vec_pretty(&json)?)?;
         anyhow::Ok(())
     };
@@ -60,6 +60,17 @@ pub fn autograde(
         save(&tests)?;
     }
     Ok(())
+}
+
+/// Gradescope needs a total, so this says when that one leaves problems out.
+fn summary(basis: &str, tests: &[Value]) -> String {
+    match tests.iter().filter(|test| test["score"].is_null()).count() {
+        0 => basis.to_owned(),
+        left => format!(
+            "{basis}\nThis score is not final: it leaves out what is ungraded, {left} of {} problems.",
+            tests.len()
+        ),
+    }
 }
 
 fn total(tests: &[Value]) -> f64 {
@@ -102,7 +113,7 @@ fn graded(marker: &Marker, outcome: Outcome) -> Value {
     })
 }
 
-/// A test with no score, which is not the same as a zero.
+/// A test with no score, which is not the same as a zero. Its status keeps it from showing as passed.
 fn ungraded(assignment: &Assignment, reason: &str) -> Value {
     json!({
         "name": format!("{} (ungraded)", assignment.name()),

@@ -1,22 +1,12 @@
 //! `batch` and `autograde`.
 
 use std::fs;
-use std::io::{Cursor, Write};
 
 use serde_json::Value;
 
 use crate::desk::{Desk, RIGHT, UNGUARDED, saxpy};
+use crate::packing::zip;
 use crate::page::{HOSTILE, require_inert};
-
-fn zip(files: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in files {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default())
-            .unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 /// A course of one problem, worth 5 points.
 fn desk() -> Desk {
@@ -44,7 +34,7 @@ fn grades_submissions_as_they_really_arrive() {
     desk.write("in/ann/kernels/saxpy/saxpy.cu", &right);
     desk.write(
         "in/bo.zip",
-        zip(&[("hw 3\\SAXPY.CU", &right), ("__MACOSX/saxpy.cu", "junk")]),
+        zip(&[("hw 3\\SAXPY.CU", &*right), ("__MACOSX/saxpy.cu", "junk")]),
     );
     desk.write("in/cy_saxpy.cu", saxpy(UNGUARDED));
     desk.write(

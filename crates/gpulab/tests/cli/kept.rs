@@ -4,9 +4,11 @@ use gpu_common::model::CardProfile;
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
+use crate::batch::gradebook;
 use crate::desk::{Desk, RIGHT};
 
 static CLASS: Dir = include_dir!("$CARGO_MANIFEST_DIR/tests/kept/class");
+static MISREAD: Dir = include_dir!("$CARGO_MANIFEST_DIR/tests/kept/misread");
 const CARD: &str = include_str!("../kept/card.json");
 const GRADEBOOK: &str = "gpulab-results/gradebook.csv";
 
@@ -38,6 +40,17 @@ fn require_within(old: &Value, new: &Value) {
     }
 }
 
+/// A note that was empty may now give a reason. Nothing else changes.
+#[track_caller]
+fn require_the_stored_gradebook(desk: &Desk) {
+    let (old, new) = (stored(GRADEBOOK), desk.read(GRADEBOOK));
+    assert_eq!(old.lines().count(), new.lines().count());
+    for (old, new) in old.lines().zip(new.lines()) {
+        let is_kept = old == new || (old.ends_with(',') && new.starts_with(old));
+        assert!(is_kept, "{old} became {new}");
+    }
+}
+
 #[test]
 fn a_course_sets_the_same_seed_cases_and_points() {
     let seed: u32 = stored("gpulab-results/seed.txt").trim().parse().unwrap();
@@ -63,19 +76,31 @@ fn results_merge_into_the_same_gradebook() {
     let records = ["ann", "bo", "cy"]
         .map(|student| parsed(stored(&format!("gpulab-results/students/{student}.json"))));
     require_within(&json!(records), &merged["students"]);
-    assert_eq!(desk.read(GRADEBOOK), stored(GRADEBOOK));
+    require_the_stored_gradebook(&desk);
 }
 
+/// Its records do not say which compiler gave them, so they are graded once more, and only once.
 #[test]
-fn a_batch_resumes_with_its_own_seed_and_grades_nobody_twice() {
+fn a_batch_resumes_with_its_own_seed_and_keeps_its_marks() {
     let desk = class();
     let (seed, rest) = stored("course.toml").split_once('\n').unwrap();
     assert!(seed.starts_with("seed = "));
     desk.write("course.toml", rest);
+    desk.run("batch in").expect(1, &["ann:", "bo:"]);
+    require_the_stored_gradebook(&desk);
     let ran = desk.run("batch in");
     ran.expect(1, &["2 graded, 1 ungraded"]);
     assert!(!ran.stdout.contains("ann:") && !ran.stdout.contains("bo:"));
-    assert_eq!(desk.read(GRADEBOOK), stored(GRADEBOOK));
+    require_the_stored_gradebook(&desk);
+}
+
+#[test]
+fn a_stored_mark_stands_only_if_it_is_for_the_right_file() {
+    let desk = Desk::new();
+    MISREAD.extract(desk.path("")).unwrap();
+    assert_eq!(gradebook(&desk), ["ann graded 5", "bo graded 0"]);
+    desk.run("batch in --merge").expect(1, &[]);
+    assert_eq!(gradebook(&desk), ["ann graded 5", "bo ungraded "]);
 }
 
 #[test]
