@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
-"""Times the whole `gpulab run` process on a block sum, beside Oclgrind on the same kernel.
+"""Times the whole `gpulab run` process beside PoCL, which compiles the same kernels for the CPU.
 
-Needs a release build of gpulab, and `oclgrind-kernel` (Debian: apt install oclgrind).
-Oclgrind gets fewer threads, or it would take ten minutes; the two are compared by rate.
+It needs a release build of gpulab, a C compiler, and PoCL
+(Debian: apt install pocl-opencl-icd ocl-icd-opencl-dev).
 """
 
 import argparse
 import os
-import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,87 +15,89 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-BLOCK = 256
+
+
+@dataclass
+class Job:
+    kernel: str
+    size: int
+    arguments: list[str]
+    # The number of the argument that is the output, and what each of its elements should be.
+    output: int
+    answer: float
 
 
 @dataclass
 class Run:
-    threads: int
     seconds: float
-    cpu_seconds: float
     peak_megabytes: float
+    printed: str
 
-    @property
-    def rate(self) -> float:
-        return self.threads / self.seconds
+
+def block_sum(threads: int) -> Job:
+    blocks = threads // 256
+    buffers = [f"i32:{256 * blocks}:ones", f"i32:{blocks}:uninit"]
+    return Job("sum", 256 * blocks, [*buffers, "--grid", str(blocks), "--block", "256"], 1, 256)
+
+
+def product(side: int) -> Job:
+    buffers = [f"f32:{side * side}:{fill}" for fill in ("ones", "ones", "uninit")]
+    shape = ["--grid", f"{side // 16},{side // 16}", "--block", "16,16"]
+    return Job("matmul", side, [*buffers, f"i32:{side}", *shape], 2, side)
+
+
+# Each is followed by one with a tenth of its work.
+JOBS = [block_sum(1 << 26), block_sum((1 << 26) // 10), product(1024), product(480)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpulab", type=Path, default=HERE.parents[1] / "target/release/gpulab")
-    parser.add_argument("--threads", type=int, default=1 << 24)
-    parser.add_argument("--oclgrind-threads", type=int, default=1 << 20, help="0 leaves Oclgrind out")
-    parser.add_argument("--repeats", type=int, default=3, help="the median is shown")
+    parser.add_argument("--repeats", type=int, default=3, help="the quickest is shown")
     options = parser.parse_args()
     if not options.gpulab.exists():
         sys.exit(f"there is no {options.gpulab}: run `cargo build --release -p gpulab`")
-    if options.oclgrind_threads and not shutil.which("oclgrind-kernel"):
-        sys.exit("oclgrind-kernel is not installed: install it, or pass --oclgrind-threads 0")
 
-    print("| simulator | checks | threads | seconds | CPU seconds | peak MB | threads a second | × Oclgrind |")
-    print("|---|---|---|---|---|---|---|---|")
-    for checked in (True, False):
-        peer = None
-        if options.oclgrind_threads:
-            peer = median([oclgrind(options.oclgrind_threads, checked) for _ in range(options.repeats)])
-            show("Oclgrind", checked, peer, peer)
-        for threads in (options.threads // 10, options.threads):
-            runs = [gpulab(options.gpulab, threads, checked) for _ in range(options.repeats)]
-            show("gpulab", checked, median(runs), peer)
+    print("| Kernel | Size | Checks | Seconds | Peak MB | Over PoCL's process | Over its kernel alone |")
+    print("|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        peer = f"{folder}/peer"
+        run(["cc", "-O2", str(HERE / "peer.c"), "-lOpenCL", "-o", peer])
+        for job in JOBS:
+            compare(job, options.gpulab.resolve(), peer, options.repeats)
 
 
-def gpulab(binary: Path, threads: int, checked: bool) -> Run:
-    blocks = threads // BLOCK
-    command = [str(binary.resolve()), "run", str(HERE / "block_sum.cu"), "block_sum"]
-    command += [f"i32:{blocks * BLOCK}:ones", f"i32:{blocks}:uninit", "--print", "1", "--device", "sim"]
-    command += ["--grid", str(blocks), "--block", str(BLOCK)] + ([] if checked else ["--no-checks"])
-    return measure(command, blocks, r"(\S+)")
+def compare(job: Job, gpulab: Path, peer: str, repeats: int) -> None:
+    theirs = [peer, (HERE / "kernels.cl").read_text(encoding="utf-8"), job.kernel, str(job.size)]
+    ours = [str(gpulab), "run", str(HERE / "kernels.cu"), job.kernel, *job.arguments]
+    ours += ["--device", "sim", "--budget", str(1 << 40)]
+    # This also leaves both with their kernels compiled.
+    run(theirs)
+    # Line by line, since a child's peak memory is never less than ours was when it started.
+    printing = [*ours, "--no-checks", "--print", str(job.output)]
+    with subprocess.Popen(printing, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as first:
+        if {float(line) for line in first.stdout or []} != {job.answer}:
+            sys.exit(f"the simulator's {job.kernel} is wrong")
+
+    rounds = [[run(theirs), run([*ours, "--no-checks"]), run(ours)] for _ in range(repeats)]
+    pocl, unchecked, checked = (min(runs, key=lambda it: it.seconds) for runs in zip(*rounds, strict=True))
+    alone = min(float(runs[0].printed) for runs in rounds)
+    for checks, it in [("PoCL", pocl), ("bounds", unchecked), ("all", checked)]:
+        figures = f"{it.seconds:.2f} | {it.peak_megabytes:.0f}"
+        ratios = f"{it.seconds / pocl.seconds:.2f} | {it.seconds / alone:.2f}"
+        print(f"| {job.kernel} | {job.size:,} | {checks} | {figures} | {ratios} |", flush=True)
 
 
-def oclgrind(threads: int, checked: bool) -> Run:
-    blocks = threads // BLOCK
-    lines = [str(HERE / "block_sum.cl"), "block_sum", f"{blocks * BLOCK} 1 1", f"{BLOCK} 1 1"]
-    lines += [f"<size={4 * blocks * BLOCK} fill=1>", f"<size={4 * blocks} fill=0 dump>"]
-    with tempfile.NamedTemporaryFile("w", suffix=".sim") as description:
-        print(*lines, sep="\n", file=description, flush=True)
-        checks = ["--data-races", "--uninitialized"] if checked else []
-        return measure(["oclgrind-kernel", *checks, description.name], blocks, r"\] = (\S+)")
-
-
-def measure(command: list[str], blocks: int, sum_pattern: str) -> Run:
-    """Runs a process to its end, and makes sure that it printed every block's sum."""
+def run(command: list[str]) -> Run:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=output, stderr=errors).pid, 0)
         seconds = time.perf_counter() - start
         output.seek(0)
         errors.seek(0)
-        if status != 0 or re.findall(sum_pattern, output.read()) != [str(BLOCK)] * blocks:
-            sys.exit(f"`{' '.join(command)}` did not give the right sums:\n{errors.read()}")
-    return Run(blocks * BLOCK, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def median(runs: list[Run]) -> Run:
-    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-
-
-def show(name: str, checked: bool, run: Run, peer: Run | None) -> None:
-    ratio = f"{run.rate / peer.rate:,.0f}" if peer else ""
-    print(
-        f"| {name} | {'all' if checked else 'bounds'} | {run.threads:,} | {run.seconds:.2f} "
-        f"| {run.cpu_seconds:.2f} | {run.peak_megabytes:.0f} | {run.rate:,.0f} | {ratio} |",
-        flush=True,
-    )
+        if status != 0:
+            sys.exit(f"{command[0]} failed:\n{errors.read()}")
+        return Run(seconds, usage.ru_maxrss / 1024, output.read())
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use exercise::{Entry, Selection, Status, Verdict};
-use gpu_common::Diagnostic;
+use exercise::{Entry, REFERENCE, Selection, Status, Verdict};
+use gpu_common::{CompilerChoice, Diagnostic};
 use grader::{Assignment, Examiner, Outcome, Scope};
 use serde::Serialize;
 
@@ -49,6 +49,20 @@ pub struct Audit<'a> {
 }
 
 impl Audit<'_> {
+    /// Whether the compiler is clang, and the problem needs what only NVRTC has.
+    pub fn needs_nvrtc(&self) -> Result<bool> {
+        if self.examiner.platform().compiler.settle()? != CompilerChoice::Clang {
+            return Ok(false);
+        }
+        let exercise = self.assignment.exercise;
+        let Some(case) = exercise.awkward_case_names().into_iter().next() else {
+            return Ok(false);
+        };
+        let outcome = self.check(exercise.entry(REFERENCE)?, Scope::Case(&case))?;
+        let mut errors = outcome.failures().flat_map(|it| it.verdict.errors());
+        Ok(errors.any(|it| it.message.contains("needs NVRTC")))
+    }
+
     /// Checks every solution, the starter, and those of `faults` that are this problem's.
     pub fn everything(&mut self, faults: &[Fault]) -> Result<()> {
         let exercise = self.assignment.exercise;

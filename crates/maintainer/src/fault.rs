@@ -1,7 +1,9 @@
 //! Planted faults: small edits to a solution, each with the reason for which it must fail.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
-use exercise::{Entry, Exercise, REFERENCE, Verdict};
+use exercise::{Entry, Exercise, OwnFiles, REFERENCE, Verdict};
 use gpu_common::Kind;
 use include_dir::Dir;
 use serde::Deserialize;
@@ -12,7 +14,8 @@ use serde::Deserialize;
 pub struct Fault {
     /// What the mistake is.
     pub name: String,
-    /// The problem's bare name.
+    /// The problem's bare name, which a manifest's own faults need not give.
+    #[serde(default)]
     pub problem: String,
     /// The solution to edit, if not the reference.
     solution: Option<String>,
@@ -29,13 +32,15 @@ pub struct Fault {
     edits: Vec<(String, String)>,
 }
 
+#[derive(Deserialize)]
+struct File {
+    #[serde(default)]
+    fault: Vec<Fault>,
+}
+
 impl Fault {
     /// The faults of every file in `folder`.
     pub fn read_all(folder: &Dir<'_>) -> Result<Vec<Self>> {
-        #[derive(Deserialize)]
-        struct File {
-            fault: Vec<Fault>,
-        }
         let mut faults = Vec::new();
         for file in folder.files() {
             let parsed: File = toml::from_slice(file.contents())
@@ -43,6 +48,18 @@ impl Fault {
             faults.extend(parsed.fault);
         }
         Ok(faults)
+    }
+
+    /// The faults in the manifest of a course's own problem.
+    pub fn read_own(files: &OwnFiles) -> Result<Vec<Self>> {
+        let manifest = files.path(Path::new("kernels"), "toml");
+        let parsed: File = toml::from_str(files.text("toml").unwrap_or_default())
+            .with_context(|| manifest.display().to_string())?;
+        let of_this_problem = |fault| Self {
+            problem: files.name.clone(),
+            ..fault
+        };
+        Ok(parsed.fault.into_iter().map(of_this_problem).collect())
     }
 
     /// The solution, with this fault in it.

@@ -11,9 +11,9 @@ use anyhow::{Context, Result, bail};
 use exercise::{Entry, EstimatePlan, Plan, REFERENCE, STUDENT, Selection};
 use gpu_common::model::CardProfile;
 use gpu_common::{Clock, CompilerChoice, Platform};
-use grader::Assignment;
+use grader::{Assignment, Timed};
 
-use self::record::{Record, Timed};
+use self::record::Record;
 use self::summary::Comparison;
 
 /// Which solutions and cases of which problems to measure or to compare.

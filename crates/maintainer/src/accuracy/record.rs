@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use gpu_common::text;
-use serde::{Deserialize, Serialize};
+use grader::Timed;
+use serde::Deserialize;
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
@@ -20,15 +21,6 @@ pub(super) struct Record {
     pub(super) card: String,
     pub(super) seed: u32,
     pub(super) rows: Vec<Timed>,
-}
-
-/// One solution's time on one scored case, by the host's clock.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Timed {
-    pub(super) problem: String,
-    pub(super) solution: String,
-    pub(super) case: String,
-    pub(super) ms: f64,
 }
 
 impl Record {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use exercise::{Estimate, REFERENCE};
-use grader::Rule;
+use grader::{Rule, Timed};
 use serde::Serialize;
 use tabled::builder::Builder;
 use tabled::settings::Style;
 
-use super::record::{Timed, is_held_out};
+use super::record::is_held_out;
 
 /// An estimate of `T / T_ref` is close if it is within this factor of the measured one.
 pub(super) const CLOSE: f64 = 1.5;

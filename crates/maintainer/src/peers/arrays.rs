@@ -5,6 +5,7 @@ use exercise::{Exercise, Plan, TUNED, Timing};
 use gpu_common::{Clock, Device};
 
 use super::libraries;
+use super::pairings::{Goal, PAIRINGS, Pairing, RETURNS_A_COUNT};
 use super::row::Row;
 
 /// Times every pairing whose problem is among `exercises`.
@@ -52,107 +53,6 @@ pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> 
     pairings.into_iter().map(run).collect()
 }
 
-struct Pairing {
-    problem: &'static str,
-    case: &'static str,
-    /// The library and the size to give it. With none, the peer is the copy.
-    library: Option<(&'static str, usize)>,
-    /// The least that must be read and written.
-    bytes: usize,
-    /// Our speed over the peer's.
-    target: f64,
-    goal: Goal,
-}
-
-#[derive(Clone, Copy)]
-enum Goal {
-    OfPeer(f64),
-    OfCopy(f64),
-}
-
-const M: usize = 1_000_000;
-/// The warm-ups' two timed cases, by name and by size.
-const LINE: &str = "40000000";
-const LEN: usize = 40 * M;
-const SQUARE: &str = "8192x8192";
-const SIDE: usize = 8192;
-
-/// This problem's host function returns its count, where the library leaves it on the card.
-const RETURNS_A_COUNT: &str = "find_repeats";
-
-const PAIRINGS: &[Pairing] = &[
-    Pairing {
-        problem: "saxpy",
-        case: "100000000",
-        library: Some(("cuBLAS", 100 * M)),
-        bytes: 1200 * M,
-        target: 1.05,
-        goal: Goal::OfCopy(1.0),
-    },
-    scan("1000000", M, 1.0),
-    scan("10000000", 10 * M, 1.05),
-    scan("20000000", 20 * M, 1.05),
-    scan("40000000", 40 * M, 1.05),
-    scan("400000000", 400 * M, 1.05),
-    // One random digit in ten equals the next.
-    Pairing {
-        problem: RETURNS_A_COUNT,
-        case: "40000000",
-        library: Some(("CUB", 40 * M)),
-        bytes: 176 * M,
-        target: 1.5,
-        goal: Goal::OfCopy(0.9),
-    },
-    level_with("CUB", "reduce", 4),
-    level_with("CUB", "inclusive_scan", 8),
-    level_with("Thrust", "gather", 12),
-    level_with("Thrust", "scatter", 12),
-    Pairing {
-        case: SQUARE,
-        library: Some(("cuBLAS", SIDE)),
-        bytes: 8 * SIDE * SIDE,
-        ..level_with("cuBLAS", "transpose", 8)
-    },
-    streaming("vector_add", LINE, 12 * LEN),
-    streaming("map", LINE, 8 * LEN),
-    streaming("stencil", LINE, 8 * LEN),
-    streaming("grayscale", SQUARE, 4 * SIDE * SIDE),
-    streaming("blur", SQUARE, 2 * SIDE * SIDE),
-];
-
-const fn scan(case: &'static str, n: usize, target: f64) -> Pairing {
-    Pairing {
-        problem: "scan",
-        case,
-        library: Some(("CUB", n)),
-        bytes: 8 * n,
-        target,
-        goal: Goal::OfCopy(0.95),
-    }
-}
-
-const fn level_with(library: &'static str, problem: &'static str, bytes_each: usize) -> Pairing {
-    Pairing {
-        problem,
-        case: LINE,
-        library: Some((library, LEN)),
-        bytes: bytes_each * LEN,
-        target: 0.95,
-        goal: Goal::OfPeer(1.0),
-    }
-}
-
-const fn streaming(problem: &'static str, case: &'static str, bytes: usize) -> Pairing {
-    Pairing {
-        problem,
-        case,
-        library: None,
-        bytes,
-        target: 0.75,
-        goal: Goal::OfCopy(0.95),
-    }
-}
-
 fn time_tuned(card: &Device, exercise: &dyn Exercise, case: &str, seed: u32) -> Result<f64> {
     let measurement = exercise.time(
         card,
@@ -186,36 +86,4 @@ fn time_read_back(card: &Device) -> Result<f64> {
     let count = card.upload("count", &[0_i32])?;
     let read = || card.read(*count).map(drop);
     Ok(Timing::repeat(21, || card.time(Clock::Host, read))?.ms)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_pairing_names_a_case_and_a_tuned_solution() {
-        let course: [&dyn Exercise; 13] = [
-            &patterns::VECTOR_ADD,
-            &patterns::MAP,
-            &patterns::GATHER,
-            &patterns::SCATTER,
-            &patterns::STENCIL,
-            &patterns::TRANSPOSE,
-            &patterns::REDUCE,
-            &patterns::INCLUSIVE_SCAN,
-            &imaging::GRAYSCALE,
-            &imaging::BLUR,
-            &saxpy::Saxpy,
-            &scan::Scan,
-            &scan::FindRepeats,
-        ];
-        for pairing in PAIRINGS {
-            let exercise = course
-                .iter()
-                .find(|it| it.info().name == pairing.problem)
-                .expect(pairing.problem);
-            assert_eq!(exercise.require_case(pairing.case), Ok(()));
-            assert!(exercise.has_solution(TUNED), "{}", pairing.problem);
-        }
-    }
 }

@@ -8,8 +8,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-/// The median time in milliseconds of the library's answer to each problem and size.
-pub(super) fn time(requests: &[(&str, usize)]) -> Result<Vec<f64>> {
+/// The median time in milliseconds of the library's answer to each problem, at sizes such as `64x48`.
+pub(super) fn time(requests: &[(&str, &str)]) -> Result<Vec<f64>> {
     time_with(
         &env::var_os("NVCC").unwrap_or_else(|| "nvcc".into()),
         requests,
@@ -29,7 +29,7 @@ const SOURCES: [(&str, &str); 2] = [
 
 const FLAGS: [&str; 3] = ["-O3", "-std=c++17", "-arch=native"];
 
-fn time_with(nvcc: &OsStr, requests: &[(&str, usize)]) -> Result<Vec<f64>> {
+fn time_with(nvcc: &OsStr, requests: &[(&str, &str)]) -> Result<Vec<f64>> {
     if requests.is_empty() {
         return Ok(Vec::new());
     }
@@ -54,7 +54,7 @@ fn time_with(nvcc: &OsStr, requests: &[(&str, usize)]) -> Result<Vec<f64>> {
 
     let arguments = requests
         .iter()
-        .flat_map(|(problem, size)| [(*problem).to_owned(), size.to_string()]);
+        .flat_map(|&(problem, sizes)| [problem, sizes]);
     parse_times(
         &output_of(Command::new(program).args(arguments))?,
         requests.len(),
@@ -91,7 +91,7 @@ mod tests {
     fn nvcc_is_asked_for_by_name_and_only_when_needed() {
         let missing = OsStr::new("no-such-folder/nvcc");
         assert!(time_with(missing, &[]).unwrap().is_empty());
-        let error = format!("{:#}", time_with(missing, &[("scan", 8)]).unwrap_err());
+        let error = format!("{:#}", time_with(missing, &[("scan", "8")]).unwrap_err());
         assert!(
             error.contains("set NVCC") && error.contains("no-such-folder"),
             "{error}"

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod libraries;
+mod pairings;
 mod row;
 mod scenes;
 mod transfers;

@@ -36,9 +36,15 @@ pub(super) fn compare(card: &Device, seed: u32) -> Result<Vec<Row>> {
         rows.push(never_slower(built_in(name)?));
     }
     for (name, circles, place) in MADE_UP {
-        rows.push(never_slower(
-            bench.row(name, &made_up(circles, place, seed))?,
-        ));
+        let row = bench.row(name, &made_up(circles, place, seed))?;
+        rows.push(match name {
+            CORNER => Row {
+                target_ms: Some(1.0),
+                goal_ms: Some(0.3),
+                ..row
+            },
+            _ => never_slower(row),
+        });
     }
     Ok(rows)
 }
@@ -53,7 +59,7 @@ const SCORED: [(&str, f64, Option<f64>); 8] = [
     ("snowsingle", 0.10, Some(0.04)),
     ("biglittle", 1.95, None),
     ("rand1M", 0.10, Some(0.05)),
-    ("micro2M", 0.25, Some(0.10)),
+    ("micro2M", 0.13, Some(0.08)),
 ];
 
 fn together(rows: &[Row]) -> Row {
@@ -63,8 +69,8 @@ fn together(rows: &[Row]) -> Row {
         ms: rows.iter().map(|row| row.ms).sum(),
         peer: REFERENCE,
         peer_ms: rows.iter().map(|row| row.peer_ms).sum(),
-        target_ms: Some(0.58),
-        goal_ms: Some(0.30),
+        target_ms: Some(0.37),
+        goal_ms: Some(0.28),
         every_layer_ms: rows.iter().map(|row| row.every_layer_ms).sum(),
         largest_error: rows
             .iter()
@@ -77,8 +83,10 @@ fn together(rows: &[Row]) -> Row {
 /// Draws a circle's x, y and radius.
 type Place = fn(&mut Rng) -> [f32; 3];
 
+const CORNER: &str = "1M in a corner";
+
 const MADE_UP: [(&str, usize, Place); 3] = [
-    ("1M in a corner", 1_000_000, |rng| {
+    (CORNER, 1_000_000, |rng| {
         [
             0.02 * rng.f32(),
             0.02 * rng.f32(),
@@ -117,7 +125,7 @@ struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     fn load(card: &'a Device) -> Result<Self> {
-        let load = |name| Program::load(card, &(&Render as &dyn Exercise).entry(name)?);
+        let load = |name| Program::load(&Render, card, &(&Render as &dyn Exercise).entry(name)?);
         Ok(Self {
             card,
             reference: load(REFERENCE)?,
@@ -128,7 +136,7 @@ impl<'a> Bench<'a> {
 
     fn row(&self, case: &'static str, frame: &Frame) -> Result<Row> {
         eprintln!("Timing render {case}");
-        let trial = &mut Trial::new(self.card, frame)?;
+        let trial = &mut Trial::new(&Render, self.card, frame)?;
         let peer_ms = time_and_check(trial, &self.reference, case)?;
         let every_layer_ms = time_and_check(trial, &self.every_layer, case)?;
         let ms = time_and_check(trial, &self.tuned, case)?;
@@ -140,7 +148,7 @@ impl<'a> Bench<'a> {
             peer: REFERENCE,
             peer_ms,
             every_layer_ms: Some(every_layer_ms),
-            largest_error: Some(render::largest_error(trial.expected(), &image)),
+            largest_error: Some(render::largest_error(trial.expected()?, &image)),
             ..Row::default()
         })
     }

@@ -9,7 +9,7 @@ use super::row::Row;
 
 pub(super) fn compare(card: &Device, seed: u32) -> Result<[Row; 2]> {
     eprintln!("Timing saxpy with transfers");
-    let program = Program::load(card, &(&Saxpy as &dyn Exercise).entry(TUNED)?)?;
+    let program = Program::load(&Saxpy, card, &(&Saxpy as &dyn Exercise).entry(TUNED)?)?;
     let input = Saxpy::input(&(LEN, 2.0), seed);
     let pinned_ms = round_trip(card, &program, &input, Transfers::Pinned)?.ms;
     let ms = round_trip(card, &program, &input, Transfers::Overlapped)?.ms;
