@@ -11,6 +11,14 @@ use exercise::cli::Flags;
 
 use crate::course_flag::CourseFlag;
 
+/// The flag that says how long the autograder may take.
+#[derive(Args)]
+pub(crate) struct Deadline {
+    /// Stop after this long with the marks so far, before Gradescope's own limit discards them
+    #[arg(long = "deadline", value_name = "SECONDS", default_value_t = 570)]
+    pub(crate) seconds: u64,
+}
+
 #[derive(Args)]
 pub(crate) struct Command {
     /// The folder of one submission
@@ -18,9 +26,8 @@ pub(crate) struct Command {
     /// The results.json to write
     results: PathBuf,
 
-    /// Stop after this long with the marks so far, before Gradescope's own limit discards them
-    #[arg(long, value_name = "SECONDS", default_value_t = 570)]
-    deadline: u64,
+    #[command(flatten)]
+    deadline: Deadline,
 
     #[command(flatten)]
     course: CourseFlag,
@@ -35,7 +42,7 @@ impl Command {
         let course = self.course.load(&self.flags)?;
         let seed = self.flags.choose_seed(course.seed);
         let marker = Marker::new(course, &self.flags, seed)?;
-        let limit = Duration::from_secs(self.deadline);
+        let limit = Duration::from_secs(self.deadline.seconds);
         gradescope::autograde(marker, &self.submission, &self.results, start, limit)?;
         Ok(ExitCode::SUCCESS)
     }

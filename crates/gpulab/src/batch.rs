@@ -1,4 +1,4 @@
-//! `gpulab batch`: grades a folder of submissions, and can be stopped and started at will.
+//! `gpulab batch`: grades a class's submissions, and can be stopped and started at will.
 
 use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
@@ -7,22 +7,46 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use classroom::{Batch, Marker, Record, Results, Roster, Shard, Student, gradebook, slurm};
+use classroom::{
+    Batch, Class, Gradebook, Lists, Marker, Preview, Record, Results, Shard, Student, slurm,
+};
 use exercise::STUDENT;
-use exercise::cli::{Flags, WRONG};
-use gpu_common::{atomic, text};
+use exercise::cli::{DeviceChoice, Flags, WRONG};
 use grader::Course;
+use serde_json::{Value, json};
 
-use crate::course_flag::CourseFlag;
+use crate::course_flag::{CourseFlag, unlisted};
 
 #[derive(Args)]
 pub(crate) struct Command {
-    /// The folder of submissions: folders, zips, or files such as alice_scan.cu
+    /// The submissions, zipped or not: a download from Canvas, Moodle, Blackboard, Gradescope or
+    /// GitHub Classroom, or folders, archives and files such as alice_scan.cu
+    #[arg(value_name = "DIR_OR_ZIP")]
     dir: PathBuf,
 
     /// Where the results go
     #[arg(long, value_name = "DIR", default_value = "gpulab-results")]
     out: PathBuf,
+
+    /// Show which files count for whom, and grade nothing
+    #[arg(long, group = "mode")]
+    dry_run: bool,
+
+    /// A CSV of who is in the class, such as Canvas's or Moodle's export. It is remembered
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+
+    /// The assignment's title in Canvas, for the file to import. It is remembered
+    #[arg(long, value_name = "TITLE")]
+    canvas_column: Option<String>,
+
+    /// A CSV of marks that replace the grader's. It is remembered [default: overrides.csv in --out]
+    #[arg(long, value_name = "FILE")]
+    overrides: Option<PathBuf>,
+
+    /// Grade the student with this name or id again, or with none, everybody. It may be repeated
+    #[arg(long, value_name = "STUDENT", num_args = 0..=1, default_missing_value = "")]
+    regrade: Vec<String>,
 
     /// How many submissions to check at once [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -64,12 +88,24 @@ impl Command {
             "batch grades students' work; leave out --solution"
         );
         let course = self.course.load(&self.flags)?;
-        let roster = Roster::read(&self.dir, &self.out, &course.known_problems)?;
-        for stray in &roster.strays {
-            let stray = text::printable(&stray.display().to_string());
-            eprintln!("warning: nobody is graded on {stray}; move it into its owner's folder");
+        let lists = Lists {
+            roster: self.roster.clone(),
+            overrides: self.overrides.clone(),
+            canvas_column: self.canvas_column.clone(),
+        };
+        let lists = lists.or_remembered(&self.out)?;
+        let class = Class::read(&self.dir, &self.out, &lists, &course)?;
+        let to_regrade = self.to_regrade(&class)?;
+        self.flags.say(class.summary());
+        if let Some(note) = unlisted(&course) {
+            self.flags.say(note);
+        }
+        warn(&class.warnings());
+        if self.dry_run {
+            return Ok(self.preview(&class, &course));
         }
         let results = Results::open(&self.out)?;
+        lists.remember(&self.out)?;
         let seed = self
             .flags
             .seed
@@ -79,20 +115,23 @@ impl Command {
             return self.submit(shards, seed);
         }
 
-        let batch = Batch::new(course, seed, results);
+        let mut batch = Batch::new(course, seed, results.clone());
+        to_regrade.into_iter().for_each(|it| batch.regrade(it));
         let is_ours = |position| self.shard.is_none_or(|shard| shard.holds(position));
         let students: Vec<&Student> = (0..)
-            .zip(&roster.students)
+            .zip(class.students())
             .filter(|it| is_ours(it.0))
             .map(|it| it.1)
             .collect();
         let records = if self.merge {
-            students
-                .iter()
-                .map(|student| batch.recorded(student))
-                .collect()
+            let records: Vec<_> = students.iter().map(|it| batch.recorded(it)).collect();
+            results.allow_merge(&records, seed, &self.out.join(Gradebook::FILE))?;
+            records
         } else {
             let mut marker = Marker::new(batch.course.clone(), &self.flags, seed)?;
+            if self.flags.device == DeviceChoice::Auto {
+                results.allow_fallback(&marker)?;
+            }
             marker.examiner.fits_the_machine = false;
             marker.examiner.illustrates = true;
             self.flags.say(marker.basis());
@@ -103,12 +142,34 @@ impl Command {
                 |record| self.flags.say(record),
             )?
         };
-        self.conclude(&batch.course, &records)
+        self.conclude(&class, &batch.course, &records)
+    }
+
+    fn to_regrade<'a>(&self, class: &'a Class) -> Result<Vec<&'a Student>> {
+        match self.regrade.iter().any(String::is_empty) {
+            true => Ok(class.students().iter().collect()),
+            false => self.regrade.iter().map(|who| class.student(who)).collect(),
+        }
+    }
+
+    fn preview(&self, class: &Class, course: &Course) -> ExitCode {
+        let shown = Preview::all(class, course).inspect(|preview| self.flags.say(preview));
+        let previews: Vec<Preview<'_>> = shown.collect();
+        let doubts = previews.iter().filter(|it| it.is_in_doubt()).count();
+        self.flags.say(format_args!(
+            "Nothing was graded. {doubts} of {} would be ungraded.",
+            previews.len()
+        ));
+        self.end(doubts, json!({ "format": 1, "students": previews }))
     }
 
     fn submit(&self, shards: u32, seed: u32) -> Result<ExitCode> {
         let absolute = |path: &PathBuf| anyhow::Ok(path::absolute(path)?.display().to_string());
-        let device = self.flags.device.to_possible_value().unwrap_or_default();
+        let device = match self.flags.device {
+            DeviceChoice::Auto if slurm::asks_for_a_card(&self.sbatch) => DeviceChoice::Gpu,
+            chosen => chosen,
+        };
+        let device = device.to_possible_value().unwrap_or_default();
         let mut words = vec![
             "batch".to_owned(),
             absolute(&self.dir)?,
@@ -117,6 +178,7 @@ impl Command {
             format!("--device={}", device.get_name()),
         ];
         words.extend(self.jobs.map(|jobs| format!("--jobs={jobs}")));
+        words.extend(self.regrade.iter().map(|who| format!("--regrade={who}")));
         if let Some(file) = self.course.file(&self.flags)? {
             words.push(format!("--course={}", absolute(&file)?));
         }
@@ -128,45 +190,45 @@ impl Command {
         let job = slurm::submit(&words, shards, &self.sbatch, &self.out.join("logs"))?;
         self.flags.say(format_args!(
             "Submitted {shards} shards. Job {job} then writes {}.",
-            self.gradebook().display()
+            self.out.join(Gradebook::FILE).display()
         ));
-        if self.flags.json {
-            anstream::println!("{}", serde_json::json!({ "format": 1, "merge_job": job }));
-        }
-        Ok(ExitCode::SUCCESS)
+        Ok(self.end(0, json!({ "format": 1, "merge_job": job })))
     }
 
-    fn conclude(&self, course: &Course, records: &[Record]) -> Result<ExitCode> {
-        let ungraded = records.iter().filter(|record| !record.is_graded()).count();
-        self.flags.say(format_args!(
-            "{} graded, {ungraded} ungraded.",
-            records.len() - ungraded
-        ));
-        if self.shard.is_none() {
-            atomic::write(
-                &self.gradebook(),
-                &gradebook::csv(&course.assignments, records)?,
-            )?;
-            self.flags
-                .say(format_args!("Gradebook: {}", self.gradebook().display()));
-        } else {
-            self.flags
-                .say("When every shard is done, --merge writes the gradebook.");
+    fn conclude(&self, class: &Class, course: &Course, records: &[Record]) -> Result<ExitCode> {
+        if self.shard.is_some() {
+            let ungraded = records.iter().filter(|record| !record.is_graded()).count();
+            self.flags.say(format_args!(
+                "{} graded, {ungraded} ungraded.\n\
+                 When every shard is done, --merge writes the gradebook.",
+                records.len() - ungraded
+            ));
+            return Ok(self.end(ungraded, json!({ "format": 1, "students": records })));
         }
-        if self.flags.json {
-            anstream::println!(
-                "{}",
-                serde_json::json!({ "format": 1, "students": records })
-            );
+        let gradebook = Gradebook::new(class, &course.assignments, records);
+        self.flags.say(gradebook.summary());
+        let written = gradebook.write(&self.out)?;
+        for (what, file) in &written.files {
+            self.flags.say(format_args!("{what}: {}", file.display()));
         }
-        Ok(if ungraded == 0 {
-            ExitCode::SUCCESS
-        } else {
-            WRONG.into()
-        })
+        warn(&written.warnings);
+        let json = json!({ "format": 1, "students": records, "gradebook": gradebook.lines });
+        Ok(self.end(gradebook.ungraded(), json))
     }
 
-    fn gradebook(&self) -> PathBuf {
-        self.out.join("gradebook.csv")
+    fn end(&self, ungraded: usize, json: Value) -> ExitCode {
+        if self.flags.json {
+            anstream::println!("{json}");
+        }
+        match ungraded {
+            0 => ExitCode::SUCCESS,
+            _ => WRONG.into(),
+        }
+    }
+}
+
+fn warn(warnings: &[String]) {
+    for warning in warnings {
+        eprintln!("warning: {warning}");
     }
 }

@@ -4,8 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use exercise::{CheckoutFile, Selection, TEXTBOOK, miniature_name};
-use gpu_common::{Folder, Kind};
+use exercise::{CheckoutFile, Selection, TEXTBOOK};
+use gpu_common::Folder;
 use grader::report::{fraction, with_tilde};
 use grader::{Assignment, Course, Outcome, cs149_total};
 
@@ -40,6 +40,7 @@ pub(crate) fn select(top: &Path, assignment: &Assignment) -> gpu_common::Result<
 
 /// Keeps the problems that CS149 sets. Their `textbook` rungs set `T_ref`, unless others are chosen.
 pub(crate) fn narrow(course: &mut Course) {
+    course.electives.clear();
     let assignments = &mut course.assignments;
     assignments.retain(|it| it.exercise.checkout_file().is_some());
     for assignment in assignments {
@@ -55,30 +56,21 @@ pub(crate) fn total(outcome: &Outcome) -> Option<String> {
     let all = course::all();
     let usual = all.iter().find(|it| it.name() == outcome.problem)?;
     let total = cs149_total(usual, &outcome.rows).filter(|_| usual.cases.len() > 1)?;
-    let is_scored = |case: &str| {
-        usual
-            .cases
-            .iter()
-            .any(|it| it == case || miniature_name(it) == case)
-    };
-    let mut scored = outcome.failures().filter(|it| is_scored(&it.case));
-    if scored.any(|it| it.verdict.has_error(Kind::Host)) {
-        return Some(format!(
-            "{} has no total by CS149's rules, since a mistake in host code ends our runs, \
-             and the course's may carry on past it",
-            outcome.problem
-        ));
-    }
     let theirs = fraction(Some(total.score), Some(total.max_score));
     let ours = fraction(
         outcome.rows.iter().map(|row| row.score).sum(),
         outcome.rows.iter().map(|row| row.max_score).sum(),
     );
     let [theirs, ours] = [theirs, ours].map(|it| with_tilde(total.is_estimated, it));
-    let problem = outcome.problem;
-    Some(format!(
-        "{problem} by CS149's rules: {theirs}, and by ours: {ours}"
-    ))
+    let (problem, in_doubt) = (outcome.problem, total.in_doubt);
+    Some(if in_doubt > 0.0 {
+        format!(
+            "{problem} by CS149's rules: at least {theirs}, and by ours: {ours}. Rows worth {in_doubt} \
+             more failed in miniature, which that course does not try, and were not run at full size."
+        )
+    } else {
+        format!("{problem} by CS149's rules: {theirs}, and by ours: {ours}")
+    })
 }
 
 /// Whether a folder has a file that only a checkout would have.

@@ -1,10 +1,33 @@
 //! The one list of problems, in the order in which they are taught, and the names that pick them.
 
-use anyhow::{Result, bail};
-use gpu_common::text;
-use grader::{Assignment, Layout, Rule};
+use std::path::Path;
 
+use anyhow::{Result, bail};
+use exercise::{Exercise, OwnFiles};
+use gpu_common::text;
+use grader::{Assignment, Course, Layout, Rule};
+use manifest::ManifestProblem;
+
+/// Every problem that comes with gpulab.
 pub(crate) fn all() -> Vec<Assignment> {
+    usual().all_on_offer()
+}
+
+/// The course that sets the first half, and offers the second.
+pub(crate) fn usual() -> Course {
+    let second_half = [
+        &counting::HISTOGRAM,
+        &tensors::CONVOLUTION,
+        &tensors::MATMUL,
+        &counting::SORT,
+        &tensors::SOFTMAX,
+        &tensors::MATMUL_HALF,
+        &tensors::ATTENTION,
+    ];
+    Course::usual(first_half()).offering(second_half.map(|it| elective(it)).into())
+}
+
+fn first_half() -> Vec<Assignment> {
     let array = |title| Layout {
         title,
         headings: ["Element Count", "Ref Time", "Student Time"],
@@ -17,7 +40,7 @@ pub(crate) fn all() -> Vec<Assignment> {
         title: "Warm-up",
         headings: ["Problem", "Ref Time", "Student Time"],
     };
-    let warm_up = |exercise| Assignment::new(exercise, Rule::proportional(2.0), problems);
+    let warm_up = |problem: &'static ManifestProblem| by_its_manifest(problem, problems);
     vec![
         warm_up(&patterns::VECTOR_ADD),
         warm_up(&patterns::MAP),
@@ -38,6 +61,29 @@ pub(crate) fn all() -> Vec<Assignment> {
         ),
         Assignment::new(&render::Render, Rule::RENDER, scenes),
     ]
+}
+
+/// The usual course, which offers the problems that have a manifest in this `kernels` folder.
+pub(crate) fn with_own(kernels: &Path) -> Result<Course> {
+    let own = manifest::own_problems(kernels)?.into_iter().map(elective);
+    Ok(usual().offering(own.collect()))
+}
+
+fn elective(problem: &'static ManifestProblem) -> Assignment {
+    let layout = Layout {
+        title: problem.info().name,
+        headings: ["Case", "Ref Time", "Student Time"],
+    };
+    by_its_manifest(problem, layout)
+}
+
+fn by_its_manifest(problem: &'static ManifestProblem, layout: Layout) -> Assignment {
+    Assignment::new(problem, Rule::proportional(problem.points()), layout)
+}
+
+/// A course's own problem, as a worker is sent it.
+pub(crate) fn read_own(files: OwnFiles) -> gpu_common::Result<&'static dyn Exercise> {
+    Ok(ManifestProblem::own(files, Path::new("kernels"))?)
 }
 
 /// Keeps the problems that `names` pick, or all of them if there are no names.
@@ -63,6 +109,22 @@ pub(crate) fn pick(mut course: Vec<Assignment>, names: &[String]) -> Result<Vec<
         names.is_empty() || names.iter().any(|name| answers_to(assignment, name))
     });
     Ok(course)
+}
+
+/// For a command about one problem, where `scan` is the problem and not the part.
+pub(crate) fn one_problem(course: Vec<Assignment>, name: &str) -> Result<Assignment> {
+    let mut picked = pick(course, &[name.to_owned()])?;
+    let named = picked
+        .iter()
+        .position(|it| text::same_name(it.name(), name));
+    let Some(index) = named.or((picked.len() == 1).then_some(0)) else {
+        let names: Vec<&str> = picked.iter().map(Assignment::name).collect();
+        bail!(
+            "`{name}` has several problems; choose from {}",
+            names.join(", ")
+        );
+    };
+    Ok(picked.swap_remove(index))
 }
 
 /// `scan` is the part, `find_repeats` one of its problems, and `scan/scan` the other.
@@ -107,6 +169,13 @@ mod tests {
         let total = grader::cs149_total(scan, &rows).unwrap();
         assert_eq!((total.score, total.max_score), (1.25 + 0.625 + 0.25, 5.0));
         assert_eq!(grader::cs149_total(scan, &rows[1..]), None);
+    }
+
+    #[test]
+    fn a_problem_wins_over_the_part_of_its_name() {
+        let picked = |name| one_problem(all(), name).unwrap().name();
+        assert_eq!(picked("Scan"), "scan");
+        assert_eq!(picked("scan/find-repeats"), "find_repeats");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use exercise::cli::Flags;
 use gpu_common::text;
-use grader::{Course, CourseError};
+use grader::{Assignment, Course, CourseError};
 
 use crate::course;
 
@@ -26,32 +26,58 @@ impl CourseFlag {
         Ok(self.course.clone().or_else(|| file_beside(&kernels)))
     }
 
+    /// The course's own problems are those beside its settings. So with the flag, none can come
+    /// from the folder that `--kernels` names, which may be a submission.
     pub(crate) fn load(&self, flags: &Flags) -> Result<Course> {
-        read(self.file(flags)?)
+        let kernels = flags.kernels_folder()?;
+        match self.course {
+            Some(_) => self.load_if_named(),
+            None => beside(&kernels),
+        }
     }
 
     /// For work that is in no `kernels` folder.
     pub(crate) fn load_if_named(&self) -> Result<Course> {
-        read(self.course.clone())
+        match &self.course {
+            Some(file) => read(course::with_own(&file.with_file_name("kernels"))?, file),
+            None => Ok(course::usual()),
+        }
     }
 }
 
 /// The course that a `kernels` folder belongs to.
 pub(crate) fn beside(kernels: &Path) -> Result<Course> {
-    read(file_beside(kernels))
+    let usual = course::with_own(kernels)?;
+    match file_beside(kernels) {
+        Some(file) => read(usual, &file),
+        None => Ok(usual),
+    }
+}
+
+/// What to tell an instructor of the own problems that official marks leave out.
+pub(crate) fn unlisted(course: &Course) -> Option<String> {
+    let own = course
+        .electives
+        .iter()
+        .filter(|it| it.exercise.own_files().is_some());
+    let names: Vec<&str> = own.map(Assignment::name).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "Note: course.toml does not list {}, so official marks leave that out.",
+            names.join(", ")
+        )
+    })
 }
 
 fn file_beside(kernels: &Path) -> Option<PathBuf> {
     Some(kernels.with_file_name("course.toml")).filter(|file| file.exists())
 }
 
-fn read(file: Option<PathBuf>) -> Result<Course> {
-    let usual = Course::usual(course::all());
-    let Some(file) = file else {
-        return Ok(usual);
-    };
-    let toml = text::read(&file, MAX_FILE_BYTES)
+fn read(usual: Course, file: &Path) -> Result<Course> {
+    let toml = text::read(file, MAX_FILE_BYTES)
         .with_context(|| format!("cannot read {}", file.display()))?;
+    // Text that is copied from a web page has spaces that TOML does not know, and nobody can see.
+    let toml = toml.replace('\u{a0}', " ");
     usual
         .changed_by(&toml)
         .map_err(|CourseError { line, message }| anyhow!("{}:{line}: {message}", file.display()))

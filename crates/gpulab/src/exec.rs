@@ -47,6 +47,7 @@ impl Command {
             no_checks: self.no_checks,
             budget: self.budget,
             report: self.report.as_deref(),
+            inside: None,
         };
         programs.run(|toolkit, destination| {
             let mut command = process::Command::new(&self.words[0]);

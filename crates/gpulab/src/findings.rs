@@ -1,9 +1,52 @@
 //! What every form of `run` says of its findings and counters: a tally for people, and JSON.
 
+use std::env;
+
+use exercise::cli::command_name;
 use gpu_common::{Diagnostic, Kind, LaunchProfile, Source};
+use grader::report::add_lead;
 use inspect::counters;
 use serde::Serialize;
 use serde_json::{Value, json};
+
+/// A finding as text. If it `leads`, it ends with this very command, changed so as to explain it.
+pub(crate) fn told(finding: &Diagnostic, leads: bool) -> String {
+    let mut finding = finding.clone();
+    let words = env::args_os()
+        .skip(1)
+        .map(|it| it.to_string_lossy().into_owned());
+    let mut words: Vec<_> = words.collect();
+    let programs_own = words.split_off(
+        words
+            .iter()
+            .position(|it| it == "--")
+            .unwrap_or(words.len()),
+    );
+    // A trace needs the checks, and the simulator.
+    words.retain(|it| it != "--no-checks");
+    let mut follows_device = false;
+    for word in &mut words {
+        if follows_device || word.starts_with("--device=") {
+            *word = word.replace("gpu", "sim");
+        }
+        follows_device = word == "--device";
+    }
+    let join =
+        |words: &[String]| shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+    if leads {
+        add_lead(&mut finding, |flags| {
+            format!(
+                "{} {} {flags} {}",
+                command_name(),
+                join(&words),
+                join(&programs_own)
+            )
+            .trim_end()
+            .to_owned()
+        });
+    }
+    finding.to_string()
+}
 
 /// Such as `1 error and 2 warnings`, or `no findings`.
 pub(crate) fn tally(findings: &[Diagnostic]) -> String {

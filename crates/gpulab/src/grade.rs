@@ -6,13 +6,14 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use exercise::Exercise;
 use exercise::cli::WRONG;
-use grader::Outcome;
 use grader::report::{Report, fraction, html, score_tables, with_tilde};
+use grader::{Assignment, Examiner, Outcome};
 
 use crate::options::{Options, next_step};
 use crate::page::PageFlag;
-use crate::{card_profile, checkout};
+use crate::{card_profile, checkout, onwards};
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -52,18 +53,13 @@ impl Command {
         flags.json |= token.is_some();
         flags.say(options.heading(&examiner));
 
-        let mut outcomes = Vec::new();
-        for table in assignments.chunk_by(|a, b| a.layout == b.layout) {
-            let graded = table
-                .iter()
-                .map(|it| examiner.grade(it, options.select(it)));
-            let graded = graded.collect::<Result<Vec<Outcome>, _>>()?;
+        let say_table = |graded: &[Outcome]| {
             graded
                 .iter()
                 .flat_map(|outcome| options.explain(outcome, examiner.seed))
                 .for_each(|text| flags.say(text));
             if token.is_none() {
-                score_tables(&graded)
+                score_tables(graded)
                     .iter()
                     .for_each(|table| flags.say(table));
             }
@@ -72,25 +68,37 @@ impl Command {
                 .flat_map(|outcome| &outcome.notes)
                 .for_each(|note| flags.say(format!("Note: {note}.")));
             flags.say("");
-            outcomes.extend(graded);
-        }
+        };
+        let mut tables = assignments.chunk_by(|a, b| a.layout == b.layout).peekable();
+        let (mut outcomes, mut graded) = (Vec::new(), Vec::new());
+        let grade = |examiner: &Examiner, it: &Assignment| examiner.grade(it, options.select(it));
+        examiner.side_by_side(&assignments, grade, |outcome| {
+            graded.push(outcome);
+            if tables.next_if(|it| it.len() == graded.len()).is_some() {
+                say_table(&graded);
+                outcomes.append(&mut graded);
+            }
+        })?;
 
         let report = Report::new(examiner.device_name(), examiner.seed, &outcomes);
         let in_checkout = outcomes.iter().filter(|_| options.cs149.is_some());
         summary(&report, &examiner.card_profile.name)
             .into_iter()
             .chain(in_checkout.filter_map(checkout::total))
+            .chain(onwards::lines(options, &examiner, &assignments, &outcomes))
             .chain(next_step(&outcomes))
             .for_each(|line| flags.say(line));
         if options.flags.json {
             anstream::println!("{}", serde_json::to_string(&report)?);
         } else if let Some(token) = token {
-            anstream::println!("{token}{}", report.course_json());
+            let counted = [scan::Scan.info().name, scan::FindRepeats.info().name];
+            anstream::println!("{token}{}", report.course_json(&counted));
         }
         let title = format!("Grade: {}", flags.solution);
-        page.write(&flags, || {
-            html::grade_page(&title, &examiner, &outcomes, &options.replay(examiner.seed))
-        })?;
+        page.write(
+            |it| flags.say(it),
+            || html::grade_page(&title, &examiner, &outcomes, &options.replay(examiner.seed)),
+        )?;
         exit_code(&report, *min_score)
     }
 }
@@ -98,7 +106,7 @@ impl Command {
 fn summary(report: &Report, estimated_card: &str) -> Vec<String> {
     let mut lines = Vec::new();
     if report.rows.iter().any(|row| row.ms.is_some()) {
-        lines.push("Times are in ms. The last two columns are your time over the tuned solution's, and over the memory's limit.".to_owned());
+        lines.push("Times are in ms. The last two columns are your time over the tuned solution's, and over the floor.".to_owned());
     }
     if report.rows.iter().any(|row| row.estimated) {
         let card = gpu_common::text::printable(estimated_card);

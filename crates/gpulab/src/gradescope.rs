@@ -9,13 +9,17 @@ use clap::Args;
 use exercise::cli::Flags;
 use gpu_common::atomic;
 
-use crate::course_flag::CourseFlag;
+use crate::autograde::Deadline;
+use crate::course_flag::{CourseFlag, unlisted};
 
 #[derive(Args)]
 pub(crate) struct Command {
     /// The zip to write
     #[arg(default_value = "autograder.zip")]
     file: PathBuf,
+
+    #[command(flatten)]
+    deadline: Deadline,
 
     #[command(flatten)]
     course: CourseFlag,
@@ -27,16 +31,20 @@ pub(crate) struct Command {
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         // A mistake is better found now than by the first student.
-        let native_host = self.course.load(&self.flags)?.native_host;
-        let course = self
+        let course = self.course.load(&self.flags)?;
+        let settings = self
             .course
             .file(&self.flags)?
             .map_or(Ok(b"format = 1\n".to_vec()), fs::read)?;
 
         atomic::write(
             &self.file,
-            &classroom::gradescope::autograder_zip(&course, native_host)?,
+            &classroom::gradescope::autograder_zip(&course, &settings, self.deadline.seconds)?,
         )?;
+        crate::glibc::warn_of(&std::env::current_exe()?)?;
+        if let Some(note) = unlisted(&course) {
+            self.flags.say(note);
+        }
         self.flags.say(format_args!(
             "Wrote {}. Upload it under Configure Autograder.",
             self.file.display()

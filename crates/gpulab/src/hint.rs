@@ -1,13 +1,13 @@
 //! `gpulab hint`: a problem's hints, one step at a time.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
-use exercise::cli::command_name;
-use gpu_common::text;
-use grader::Assignment;
-use include_dir::{Dir, include_dir};
+use exercise::Exercise;
+use exercise::cli::{command_name, nearest_kernels_folder};
+use include_dir::{Dir, File, include_dir};
 
 use crate::course;
 
@@ -26,8 +26,13 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        let problem = one_problem(&self.name)?;
-        let (hints, shown) = (hints(problem), usize::from(self.steps));
+        let course = course::with_own(&nearest_kernels_folder())?;
+        let exercise = course::one_problem(course.all_on_offer(), &self.name)?.exercise;
+        let (problem, hints, shown) = (
+            exercise.info().name,
+            hints(exercise),
+            usize::from(self.steps),
+        );
         for hint in hints.iter().take(shown) {
             anstream::println!("{hint}\n");
         }
@@ -38,41 +43,42 @@ impl Command {
                 hints.len()
             );
         } else {
-            anstream::println!("{}", no_more(problem));
+            anstream::println!("{}", no_more(exercise));
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
 /// A problem's hints, in order, each with its number.
-pub(crate) fn hints(problem: &str) -> Vec<String> {
-    let file = HINTS.get_file(format!("{problem}.md"));
-    file.map_or_else(Vec::new, |file| list_items(&text::decode(file.contents())))
+pub(crate) fn hints(exercise: &dyn Exercise) -> Vec<String> {
+    let page = match exercise.own_files() {
+        Some(files) => files.text("hints.md"),
+        None => {
+            (HINTS.get_file(format!("{}.md", exercise.info().name))).and_then(File::contents_utf8)
+        }
+    };
+    list_items(page.unwrap_or_default())
 }
 
 /// What to say after the last hint.
-pub(crate) fn no_more(problem: &str) -> String {
-    format!("That is every hint. The handout is {}", handout(problem))
+pub(crate) fn no_more(exercise: &dyn Exercise) -> String {
+    let said = match hints(exercise).is_empty() {
+        true => "This problem has no hints.",
+        false => "That is every hint.",
+    };
+    match handout(exercise) {
+        Some(page) => format!("{said} The handout is {}", page.display()),
+        None => said.to_owned(),
+    }
 }
 
-/// Where a problem's handout is, from the top of the course's folder.
-pub(crate) fn handout(problem: &str) -> String {
-    format!("docs/student/course/{problem}.md")
-}
-
-/// Hints are for one problem, so here `scan` is the problem and not the part.
-fn one_problem(name: &str) -> Result<&'static str> {
-    let picked = course::pick(course::all(), &[name.to_owned()])?;
-    let names: Vec<&str> = picked.iter().map(Assignment::name).collect();
-    match (
-        names.iter().find(|it| text::same_name(it, name)),
-        &names[..],
-    ) {
-        (Some(problem), _) | (None, [problem]) => Ok(problem),
-        _ => bail!(
-            "`{name}` has several problems; choose from {}",
-            names.join(", ")
-        ),
+/// Where a problem's handout is, from the top of the course's folder, if it has one.
+pub(crate) fn handout(exercise: &dyn Exercise) -> Option<PathBuf> {
+    match exercise.own_files() {
+        Some(files) => files
+            .text("md")
+            .map(|_| files.path(Path::new("kernels"), "md")),
+        None => Some(format!("docs/student/course/{}.md", exercise.info().name).into()),
     }
 }
 
@@ -94,9 +100,8 @@ fn list_items(markdown: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
     use exercise::REFERENCE;
+    use grader::Assignment;
 
     use super::*;
 
@@ -110,19 +115,14 @@ mod tests {
     }
 
     #[test]
-    fn a_problem_wins_over_the_part_of_its_name() {
-        assert_eq!(one_problem("Scan").unwrap(), "scan");
-        assert_eq!(one_problem("scan/find-repeats").unwrap(), "find_repeats");
-    }
-
-    #[test]
     fn every_problem_has_hints_and_a_handout_in_the_course() {
         let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let contents = std::fs::read_to_string(top.join("docs/student/course/README.md")).unwrap();
-        for problem in course::all().iter().map(Assignment::name) {
-            assert!(hints(problem).len() >= 3, "{problem} needs three hints");
+        for Assignment { exercise, .. } in course::all() {
+            let problem = exercise.info().name;
+            assert!(hints(exercise).len() >= 3, "{problem} needs three hints");
             assert!(
-                top.join(handout(problem)).is_file(),
+                top.join(handout(exercise).unwrap()).is_file(),
                 "{problem} needs a handout"
             );
             assert!(
@@ -140,7 +140,7 @@ mod tests {
                 exercise.entry(REFERENCE).unwrap(),
                 exercise.starter().unwrap(),
             );
-            let hints = hints(problem).concat();
+            let hints = hints(exercise).concat();
             for line in reference.source.text().lines().map(str::trim) {
                 let is_answer =
                     line.contains('=') && line.ends_with(';') && !starter.contains(line);

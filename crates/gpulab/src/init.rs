@@ -17,7 +17,7 @@ static LAB_KERNELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../kernels/lab");
 #[derive(Args)]
 pub(crate) struct Command {
     /// The folder to write into. Files that are there already are left as they are
-    dir: PathBuf,
+    pub(crate) dir: PathBuf,
 }
 
 impl Command {
@@ -28,7 +28,8 @@ impl Command {
             &gpu_common::PUBLIC_HEADERS,
             Path::new("kernels/include"),
         ));
-        for assignment in course::all() {
+        files.extend(gpu_common::editor_files(Path::new("kernels")));
+        for assignment in course::with_own(&self.dir.join("kernels"))?.all_on_offer() {
             let file = assignment
                 .exercise
                 .info()

@@ -8,11 +8,14 @@ use exercise::cli::command_name;
 use gpu_common::CompilerChoice;
 use lab::{Lesson, Page};
 
+use crate::page::PageFlag;
+
 #[derive(Args)]
 #[command(
     subcommand_value_name = "LESSON",
     subcommand_help_heading = "Lessons",
-    disable_help_subcommand = true
+    disable_help_subcommand = true,
+    mut_arg("html", |flag| flag.global(true).help("For divergence and bank-conflicts: write a page that steps through a warp")),
 )]
 pub(crate) struct Command {
     #[command(subcommand)]
@@ -22,6 +25,9 @@ pub(crate) struct Command {
     #[arg(long, global = true)]
     json: bool,
 
+    #[command(flatten)]
+    page: PageFlag,
+
     #[arg(from_global)]
     compiler: CompilerChoice,
 }
@@ -29,10 +35,26 @@ pub(crate) struct Command {
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
         match &self.lesson {
-            Some(lesson) => show(&lesson.run(self.compiler.into())?, self.json),
+            Some(lesson) => self.teach(lesson)?,
             None => self.list(),
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn teach(&self, lesson: &Lesson) -> Result<()> {
+        let platform = self.compiler.into();
+        let answer = self
+            .page
+            .is_wanted()
+            .then(|| lesson.trace(platform))
+            .transpose()?;
+        show(&lesson.run(platform)?, self.json);
+        answer.map_or(Ok(()), |answer| {
+            self.page.write(
+                |it| eprintln!("\n{it}"),
+                || inspect::trace::page("Inside the lesson", &answer),
+            )
+        })
     }
 
     fn list(&self) {

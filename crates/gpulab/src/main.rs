@@ -14,20 +14,25 @@ mod course_flag;
 mod doctor;
 mod exec;
 mod findings;
+mod glibc;
 mod grade;
 mod gradescope;
+mod handout;
 mod hint;
 mod init;
 mod lab;
 mod nvcc;
 mod occupancy;
+mod onwards;
 mod options;
 mod page;
 mod peers;
 mod prebuild;
 mod profile;
 mod programs;
+mod question;
 mod run;
+mod solution;
 mod starters;
 mod watch;
 
@@ -55,6 +60,8 @@ enum Command {
     Watch(watch::Command),
     /// Give hints on a problem, one step at a time
     Hint(hint::Command),
+    /// Print one of a problem's solutions, once your own passes
+    Solution(solution::Command),
     /// Run a lesson on how threads, warps and memory behave
     Lab(lab::Command),
     /// Work out how many blocks fit on an SM, and what limits them
@@ -79,6 +86,8 @@ enum Command {
     Doctor(doctor::Command),
     /// Write the starters and the handouts into a folder of your own
     Init(init::Command),
+    /// Write a folder for students, with this course's settings and its own problems
+    Handout(handout::Command),
     /// Print a script that completes gpulab's commands in your shell
     Completions { shell: clap_complete::Shell },
     /// Grade a folder of submissions, and write a gradebook
@@ -88,6 +97,9 @@ enum Command {
     /// Grade one submission inside Gradescope
     #[command(hide = true)]
     Autograde(autograde::Command),
+    /// Warn of programs that need a glibc later than 2.28
+    #[command(hide = true)]
+    Glibc(glibc::Command),
     /// Write the solutions compiled, for a handout
     #[command(hide = true)]
     Prebuild(prebuild::Command),
@@ -110,6 +122,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(command) => command.run(),
         Command::Watch(command) => command.run(),
         Command::Hint(command) => command.run(),
+        Command::Solution(command) => command.run(),
         Command::Lab(command) => command.run(),
         Command::Occupancy(command) => command.run(),
         Command::Profile(command) => command.run(),
@@ -122,6 +135,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Accuracy(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Init(command) => command.run(),
+        Command::Handout(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut cli::command::<Cli>(), "gpulab", &mut script);
@@ -131,12 +145,13 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Batch(command) => command.run(),
         Command::Gradescope(command) => command.run(),
         Command::Autograde(command) => command.run(),
+        Command::Glibc(command) => command.run(),
         Command::Prebuild(command) => command.run(),
         Command::Starters(command) => command.run(),
         Command::Nvcc(command) => command.run(),
         Command::Worker => {
             let exercises: Vec<_> = course::all().iter().map(|it| it.exercise).collect();
-            grader::worker::serve(&exercises)?;
+            grader::worker::serve(&exercises, course::read_own)?;
             Ok(ExitCode::SUCCESS)
         }
     }

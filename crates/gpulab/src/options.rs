@@ -19,6 +19,12 @@ use crate::course_flag::CourseFlag;
 /// Where pictures of wrong images go, within the current folder.
 const PICTURES: &str = "gpulab-out";
 
+/// The file in a `kernels` folder that marks it as a handout's, and what it says.
+pub(crate) const WITHHELD: (&str, &str) = (
+    "withheld.txt",
+    "This course withholds the solutions, so `gpulab solution` prints none here.\n",
+);
+
 #[derive(Args)]
 pub(crate) struct Options {
     /// Parts or problems, such as `render`, `scan` or `scan/scan` [default: all]
@@ -41,11 +47,27 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    /// The problems that were named, less any that lack the chosen solution.
+    /// The problems that were named, less any that lack the chosen solution. With no names, they
+    /// are those that the course sets, and the electives that the student has started.
     pub(crate) fn assignments(&self) -> Result<Vec<Assignment>> {
+        self.assignments_electing(|it| {
+            self.flags.solution == STUDENT
+                && !matches!(self.select(it), Ok(Selection::NotStarted(_)))
+        })
+    }
+
+    /// The same, for a command that has its own rule on which electives count unnamed.
+    pub(crate) fn assignments_electing(
+        &self,
+        counts: impl Fn(&Assignment) -> bool,
+    ) -> Result<Vec<Assignment>> {
         let solution = &self.flags.solution;
         self.suggest_cs149()?;
-        let all = self.course()?.assignments;
+        let mut course = self.course()?;
+        course
+            .electives
+            .retain(|it| !self.names.is_empty() || counts(it));
+        let all = course.all_on_offer();
         let (having, lacking): (Vec<_>, Vec<_>) = course::pick(all, &self.names)?
             .into_iter()
             .partition(|it| it.exercise.has_solution(solution));
@@ -140,7 +162,14 @@ impl Options {
         if self.cs149.is_some() && text::same_name(solution, STUDENT) {
             return checkout::select(&folder, assignment);
         }
-        assignment.exercise.select(solution, &folder)
+        let is_concealed = !text::same_name(solution, STUDENT) && folder.join(WITHHELD.0).exists();
+        Ok(match assignment.exercise.select(solution, &folder)? {
+            Selection::Entry(mut entry) if is_concealed => {
+                entry.source = entry.source.concealed();
+                Selection::Entry(entry)
+            }
+            selection => selection,
+        })
     }
 
     /// The warnings and errors of one problem, each a paragraph.

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use exercise::cli::Flags;
 use gpu_common::atomic;
 
 #[derive(Args)]
@@ -20,10 +19,10 @@ impl PageFlag {
     }
 
     /// Makes the page and writes it, if it is wanted.
-    pub(crate) fn write(&self, flags: &Flags, page: impl FnOnce() -> String) -> Result<()> {
+    pub(crate) fn write(&self, say: impl Fn(&str), page: impl FnOnce() -> String) -> Result<()> {
         if let Some(file) = &self.html {
             atomic::write(file, page().as_bytes())?;
-            flags.say(format_args!("Page: {}", file.display()));
+            say(&format!("Page: {}", file.display()));
         }
         Ok(())
     }

@@ -60,15 +60,18 @@ impl Command {
         if flags.json {
             anstream::println!("{}", json::report(&examiner, &summaries));
         }
-        self.page.write(flags, || {
-            let title = format!("Profile: {}", options.names.join(", "));
-            html::page(
-                &title,
-                &options.heading(&examiner),
-                &options.replay(examiner.seed),
-                &summaries,
-            )
-        })?;
+        self.page.write(
+            |it| flags.say(it),
+            || {
+                let title = format!("Profile: {}", options.names.join(", "));
+                html::page(
+                    &title,
+                    &options.heading(&examiner),
+                    &options.replay(examiner.seed),
+                    &summaries,
+                )
+            },
+        )?;
         Ok(if summaries.iter().all(Summary::is_sound) {
             ExitCode::SUCCESS
         } else {

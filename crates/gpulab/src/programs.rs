@@ -13,6 +13,7 @@ use gpu_common::{Diagnostic, Platform, Simulation};
 use native::{Ending, Report, Settings};
 
 use crate::findings;
+use crate::question::QuestionFlags;
 
 /// The flags that decide how whole programs run.
 pub(crate) struct Programs<'a> {
@@ -21,6 +22,8 @@ pub(crate) struct Programs<'a> {
     pub(crate) no_checks: bool,
     pub(crate) budget: Option<u64>,
     pub(crate) report: Option<&'a Path>,
+    /// Nothing for a command that has no such flags.
+    pub(crate) inside: Option<&'a QuestionFlags>,
 }
 
 impl Programs<'_> {
@@ -68,18 +71,31 @@ impl Programs<'_> {
                 )
             }),
             counters: self.report.is_some(),
+            question: self.inside.and_then(QuestionFlags::question),
         };
+        let leads = self.inside.is_some() && settings.question.is_none();
         let all = Mutex::new(Report::default());
         let ending = native::serve(command, &settings, &|report| {
             let mut all = all.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            anstream::eprint!("{}", summary(&report));
+            anstream::eprint!("{}", summary(&report, leads));
+            all.answer = all.answer.take().or(report.answer);
             all.findings.extend(report.findings);
             report
                 .profile
                 .into_iter()
                 .for_each(|profile| all.count(profile));
         })?;
-        self.conclude(ending, "simulator", all.into_inner()?)
+        let mut all = all.into_inner()?;
+        let answer = all.answer.take();
+        let code = self.conclude(ending, "simulator", all)?;
+        if let Some(inside) = self.inside.filter(|_| settings.question.is_some()) {
+            let answer = answer
+                .transpose()
+                .map_err(anyhow::Error::msg)?
+                .unwrap_or_default();
+            inside.tell("the program", &answer, |it| anstream::eprintln!("{it}"))?;
+        }
+        Ok(code)
     }
 
     fn conclude(&self, ending: Ending, device: &str, all: Report) -> Result<ExitCode> {
@@ -99,7 +115,7 @@ impl Programs<'_> {
 }
 
 /// The findings, a closing line and any notes, set apart from the program's own output.
-fn summary(report: &Report) -> String {
+fn summary(report: &Report, leads: bool) -> String {
     let launches = if report.launches == 1 {
         "launch"
     } else {
@@ -113,7 +129,7 @@ fn summary(report: &Report) -> String {
     let findings = report
         .findings
         .iter()
-        .map(|finding| format!("\n{finding}\n"));
+        .map(|finding| format!("\n{}\n", findings::told(finding, leads)));
     let notes = report.notes.iter().map(|note| format!("Note: {note}.\n"));
     findings
         .chain([format!("\n{closing}\n")])

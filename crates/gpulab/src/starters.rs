@@ -1,13 +1,12 @@
 //! `gpulab starters DIR`: for maintainers, after a change to a reference. It overwrites.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
-use crate::course;
+use crate::{course, prebuild};
 
 #[derive(Args)]
 pub(crate) struct Command {
@@ -17,15 +16,13 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        for assignment in course::all() {
+        for assignment in course::with_own(&self.folder)?.all_on_offer() {
             let info = assignment.exercise.info();
             let (file, starter) = (
                 info.student_file(&self.folder),
                 assignment.exercise.starter()?,
             );
-            fs::create_dir_all(self.folder.join(info.part))
-                .and_then(|()| fs::write(&file, starter))
-                .with_context(|| format!("cannot write {}", file.display()))?;
+            prebuild::write(&file, starter.as_bytes())?;
         }
         Ok(ExitCode::SUCCESS)
     }

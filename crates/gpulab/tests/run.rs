@@ -62,6 +62,8 @@ fn run_on(code: &str, arguments: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("mine.cu"), code).unwrap();
     fs::write(folder.path().join("saved.csv"), "\u{feff}1.5,-2\r\n3e2\r\n").unwrap();
+    fs::create_dir(folder.path().join("common")).unwrap();
+    fs::write(folder.path().join("common/base.h"), "#define BASE 30").unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_gpulab"))
         .current_dir(&folder)
         .args(["run", "--device", "sim", "mine.cu"])
@@ -309,4 +311,12 @@ fn a_kernel_runs_from_a_whole_program() {
         "{}",
         broken.stderr
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_kernel_takes_include_folders_and_macros() {
+    let code = "#include <base.h>\n__global__ void fill(int* out) { *out = BASE + EXTRA; }";
+    let arguments = "fill i32:1:uninit --grid 1 --block 1 --print 0 -I common -D EXTRA=8";
+    assert_eq!(run_on(code, arguments).stdout, "38\n");
 }

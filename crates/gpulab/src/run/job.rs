@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use exercise::random::Rng;
 use gpu_common::model::{Coverage, Demand};
+use gpu_common::trace::{Answer, Question};
 use gpu_common::{
     Argument, Buffer, Device, Diagnostic, Error, Kind, LaunchProfile, Module, Shape, Source,
 };
@@ -23,6 +24,7 @@ pub(super) struct Job {
     pub(super) seed: u32,
     /// The position of the buffer to read back.
     pub(super) print: Option<String>,
+    pub(super) question: Option<Question>,
 }
 
 /// What came of running it.
@@ -36,11 +38,14 @@ pub(super) struct Outcome {
     /// The kernel's own `printf`.
     pub(super) printed: String,
     pub(super) profile: Option<LaunchProfile>,
+    /// The warp instructions that the simulator ran.
+    pub(super) instructions: u64,
     /// What the launch asks of a card, if the device was a surveyor.
     pub(super) demand: Option<Demand>,
     pub(super) speed: Option<Speed>,
     pub(super) values: Option<Box<dyn Values>>,
     pub(super) notes: Vec<String>,
+    pub(super) answer: Option<gpu_common::Result<Answer>>,
 }
 
 impl Outcome {
@@ -65,6 +70,11 @@ pub(super) fn source(file: &Path, kernel: &str) -> Result<Source> {
 
 impl Job {
     pub(super) fn run(&self, device: &Device) -> Result<Outcome> {
+        self.run_blocks(device, Coverage::Whole)
+    }
+
+    /// A surveyor runs only the blocks that `coverage` asks for.
+    pub(super) fn run_blocks(&self, device: &Device, coverage: Coverage) -> Result<Outcome> {
         let module = device.load(&self.source)?;
         let kernel = self.name_in(&module);
         let names = module
@@ -80,13 +90,14 @@ impl Job {
         let launched = module
             .launcher()
             .launch(kernel, self.shape, &borrowed(&arguments))
-            .and_then(|()| device.take_demands(Coverage::Whole))
+            .and_then(|()| device.take_demands(coverage))
             .and_then(|surveyed| device.synchronize().map(|()| surveyed));
 
         let mut outcome = Outcome {
             device: device.properties().name.clone(),
             compiler_warnings: warnings(&module),
             printed: device.take_output(),
+            instructions: device.machine().map_or(0, |it| it.instructions()),
             ..Outcome::default()
         };
         match launched {

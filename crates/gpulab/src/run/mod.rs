@@ -18,13 +18,19 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use exercise::cli::{DeviceChoice, Flags, WRONG};
-use gpu_common::model::CardProfile;
+use gpu_common::model::{CardProfile, Coverage};
 use gpu_common::{Device, Dim3, Error, Platform, Shape, Simulation};
 
 use self::job::{Job, Outcome};
 pub(crate) use self::number::count;
+use self::nvcc::Preprocessor;
 use self::program::ProgramFlags;
 use crate::programs::Programs;
+use crate::question::QuestionFlags;
+
+/// The time model keeps to one core, so a launch of more warp instructions than this is estimated
+/// from a sample of its blocks.
+const LONGEST_WHOLE_SURVEY: u64 = 20_000_000;
 
 const ARGUMENT_HELP: &str = "\
 With no kernel named, the files are built as a program and its main is run.
@@ -66,7 +72,7 @@ pub(crate) struct Command {
     shared: u32,
 
     /// Run the optimised code once, with bounds checks and no counters
-    #[arg(long)]
+    #[arg(long, conflicts_with = "question")]
     no_checks: bool,
 
     /// Write this buffer, counting arguments from 0 (1.0 for a field), to standard output, and all else to standard error
@@ -81,11 +87,21 @@ pub(crate) struct Command {
     flags: Flags,
 
     #[command(flatten)]
+    preprocessor: Preprocessor,
+
+    #[command(flatten)]
     program: ProgramFlags,
+
+    #[command(flatten)]
+    inside: QuestionFlags,
 }
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
+        ensure!(
+            self.inside.question().is_none() || self.flags.device != DeviceChoice::Gpu,
+            "only the simulator can look inside a kernel; leave out --device gpu"
+        );
         // No kernel's name has a dot in it.
         match self.words.split_first() {
             Some((kernel, arguments)) if !kernel.contains('.') => {
@@ -114,27 +130,33 @@ impl Command {
             no_checks: self.no_checks,
             budget: self.budget,
             report: self.program.report.as_deref(),
+            inside: Some(&self.inside),
         };
-        self.program.run(files.collect(), &programs)
+        self.program
+            .run(self.preprocessor.project(files.collect()), &programs)
     }
 
     fn run_kernel(&self, kernel: &str, arguments: &[String]) -> Result<ExitCode> {
         let mut job = self.job(kernel, arguments)?;
         let card = match self.flags.device {
+            DeviceChoice::Auto if job.question.is_some() => None,
             DeviceChoice::Auto => self.flags.platform().open_card().ok(),
             DeviceChoice::Gpu => Some(self.flags.platform().open_card()?),
             DeviceChoice::Sim => None,
         };
         let has_data = self.flags.json || self.print.is_some();
         let mut stdout = stdout::claim(has_data && card.is_some())?;
+        let described = card
+            .as_ref()
+            .map_or(self.flags.platform().card, |it| it.properties().card);
+        let project = self.preprocessor.project(vec![self.file.clone()]);
+        if self.preprocessor.is_given() {
+            job.source = nvcc::compile(&project, kernel, described.capability, Vec::new())?;
+        }
         let outcome = self.launch(&job, card.as_ref());
         let outcome = match outcome.as_ref().err().and_then(|it| it.downcast_ref()) {
             Some(Error::Compile(errors)) if nvcc::may_help(errors, &job.source) => {
-                let described = card
-                    .as_ref()
-                    .map_or(self.flags.platform().card, |it| it.properties().card);
-                job.source =
-                    nvcc::compile(&self.file, kernel, described.capability, errors.clone())?;
+                job.source = nvcc::compile(&project, kernel, described.capability, errors.clone())?;
                 self.launch(&job, card.as_ref())?
             }
             _ => outcome?,
@@ -152,6 +174,14 @@ impl Command {
             }
             .and_then(|()| stdout.flush()),
         )?;
+        if let Some(answer) = &outcome.answer {
+            let say = |text: &str| match has_data {
+                true => anstream::eprintln!("{text}"),
+                false => anstream::println!("{text}"),
+            };
+            self.inside
+                .tell(kernel, answer.as_ref().map_err(Error::clone)?, say)?;
+        }
         Ok(if outcome.has_error() {
             WRONG.into()
         } else {
@@ -181,6 +211,7 @@ impl Command {
             arguments,
             seed: self.flags.seed.unwrap_or(0),
             print: self.print.clone(),
+            question: self.inside.question(),
         })
     }
 
@@ -201,15 +232,29 @@ impl Command {
         if self.no_checks {
             return job.run(&simulator(Simulation::FAST));
         }
+        if let Some(question) = &job.question {
+            let device = simulator(Simulation::CHECKED).expecting(question);
+            let outcome = job.run(&device)?;
+            let answer = Some(device.answer(question, &job.source, &outcome.findings));
+            return Ok(Outcome { answer, ..outcome });
+        }
         let mut checked = job.run(&simulator(Simulation::CHECKED))?;
         if checked.finished {
             // The time model knows one kind of card. For another there are only counters.
             let profile = CardProfile::h100();
-            let counted = job.run(&if profile.capability == platform.card.capability {
-                platform.surveyor(&profile, limited(Simulation::COUNTED))
+            let surveyor = |simulation| platform.surveyor(&profile, limited(simulation));
+            let counted = if profile.capability != platform.card.capability {
+                job.run(&simulator(Simulation::COUNTED))?
+            } else if checked.instructions <= LONGEST_WHOLE_SURVEY {
+                job.run(&surveyor(Simulation::COUNTED))?
             } else {
-                simulator(Simulation::COUNTED)
-            })?;
+                Outcome {
+                    demand: job
+                        .run_blocks(&surveyor(Simulation::FAST), Coverage::Sample)?
+                        .demand,
+                    ..job.run(&simulator(Simulation::COUNTED))?
+                }
+            };
             checked.speed = speed::estimate(job, &counted, &profile);
             if !checked.has_error() {
                 checked.findings.extend(counted.findings);

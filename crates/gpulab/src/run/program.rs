@@ -14,14 +14,6 @@ use crate::programs::Programs;
 #[command(next_help_heading = "For a whole program")]
 #[group(conflicts_with_all = ["grid", "block", "shared", "print", "json"])]
 pub(super) struct ProgramFlags {
-    /// A folder to look for headers in
-    #[arg(short = 'I', value_name = "DIR")]
-    include_folders: Vec<PathBuf>,
-
-    /// A macro to define
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    definitions: Vec<String>,
-
     /// A library to link with
     #[arg(short = 'l', value_name = "LIB")]
     libraries: Vec<String>,
@@ -36,13 +28,11 @@ pub(super) struct ProgramFlags {
 }
 
 impl ProgramFlags {
-    pub(super) fn run(&self, files: Vec<PathBuf>, programs: &Programs) -> Result<ExitCode> {
-        let name = Path::new(".").join(files[0].with_extension(""));
+    pub(super) fn run(&self, project: Project, programs: &Programs) -> Result<ExitCode> {
+        let name = Path::new(".").join(project.files[0].with_extension(""));
         let project = Project {
-            files,
-            include_folders: self.include_folders.clone(),
-            definitions: self.definitions.clone(),
             libraries: self.libraries.clone(),
+            ..project
         };
         programs.run(|toolkit, destination| {
             let mut command = Command::new(toolkit.build(&project, destination)?);

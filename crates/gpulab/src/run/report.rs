@@ -22,7 +22,7 @@ pub(super) fn summary(job: &Job, outcome: &Outcome) -> String {
             .compiler_warnings
             .iter()
             .chain(&outcome.findings)
-            .map(ToString::to_string),
+            .map(|it| findings::told(it, job.question.is_none())),
     );
     paragraphs.extend(
         outcome

@@ -1,6 +1,6 @@
 //! Estimates a launch's time from what the simulator saw of it.
 
-use exercise::{Estimate, Estimation};
+use exercise::{Estimate, Estimation, Floor};
 use gpu_common::model::{CardProfile, RunEstimate};
 use grader::SimulatedRun;
 use inspect::Speed;
@@ -14,7 +14,7 @@ pub(super) fn estimate(job: &Job, counted: &Outcome, card: &CardProfile) -> Opti
     let least_bytes = profile
         .total
         .global_bytes
-        .min(job.buffer_sizes().iter().sum());
+        .min(job.buffer_sizes().iter().sum()) as f64;
     let estimate = Estimate {
         run: RunEstimate::new(card, vec![demand]),
         divisor: 1,
@@ -25,7 +25,12 @@ pub(super) fn estimate(job: &Job, counted: &Outcome, card: &CardProfile) -> Opti
         impossible_ms: 0.0,
         failure: None,
         entries: vec![Ok(estimate)],
-        floor_ms: card.streaming_ms(least_bytes as f64),
+        floor: Floor::new(
+            least_bytes,
+            card.streaming_ms(least_bytes),
+            None,
+            &card.card(),
+        ),
     };
     Speed::of(
         &SimulatedRun::of(estimation, card.clone()).ok()?,

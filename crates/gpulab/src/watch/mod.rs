@@ -97,13 +97,13 @@ impl<'a> Session<'a> {
     /// Reads every problem's files, and checks what has changed. Editors save in many ways, so it
     /// is the text that counts, and not what the system says has happened to it.
     fn look_at_files(&mut self) {
-        let look = |assignment| {
+        let look = |assignment: &Assignment| {
             let selection = self.options.select(assignment);
             let standing = match selection {
                 Ok(Selection::NotStarted(_)) => Standing::NotStarted,
                 _ => Standing::Unchecked,
             };
-            (Version::of(&selection), standing)
+            (Version::of(assignment.exercise, &selection), standing)
         };
         let is_first_look = self.progress.is_fresh();
         if self
@@ -162,7 +162,9 @@ impl<'a> Session<'a> {
             let report = Report::new(device, seed, slice::from_ref(&outcome));
             anstream::println!("{}", serde_json::to_string(&report)?);
         }
-        self.screen.show_outcome(&outcome, self.examiner.seed, took);
+        let exercise = self.assignments[self.progress.current()].exercise;
+        self.screen
+            .show_outcome(exercise, &outcome, self.examiner.seed, took);
         self.progress.record(version, Standing::of(&outcome));
         if outcome.is_correct() {
             self.passes.add(outcome.problem, version);
@@ -175,8 +177,10 @@ impl<'a> Session<'a> {
 
     fn give_hint(&mut self) {
         let current = self.progress.current();
-        self.screen
-            .show_hint(self.assignments[current].name(), self.hints_given[current]);
+        self.screen.show_hint(
+            self.assignments[current].exercise,
+            self.hints_given[current],
+        );
         self.hints_given[current] += 1;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use exercise::Selection;
+use exercise::{Exercise, Selection};
 use grader::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +23,14 @@ impl Standing {
     }
 }
 
-/// A hash of a problem's file and of all that it includes.
+/// A hash of a problem's file and of all that it includes, and of the problem if that can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Version(pub(super) u64);
 
 impl Version {
-    pub(super) fn of(selection: &gpu_common::Result<Selection>) -> Self {
+    pub(super) fn of(exercise: &dyn Exercise, selection: &gpu_common::Result<Selection>) -> Self {
         let mut hasher = DefaultHasher::new();
+        exercise.own_files().hash(&mut hasher);
         match selection {
             Ok(Selection::Entry(entry)) => entry
                 .source

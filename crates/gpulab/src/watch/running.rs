@@ -38,7 +38,7 @@ impl Running {
         examiner.abandon = abandon.clone();
         let (sender, ended) = mpsc::channel();
         let thread = thread::spawn(move || {
-            let (start, version) = (Instant::now(), Version::of(&selection));
+            let (start, version) = (Instant::now(), Version::of(assignment.exercise, &selection));
             let outcome = examiner.check(&assignment, selection, Scope::UntilFailure);
             _ = sender.send(outcome.map(|outcome| Ended {
                 version,

@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use exercise::Status;
 use exercise::cli::command_name;
+use exercise::{Exercise, Status};
 use grader::Outcome;
 
 use super::progress::{Progress, Standing};
@@ -31,13 +31,20 @@ impl Screen<'_> {
         self.say(format_args!("Checking {problem}"));
     }
 
-    pub(super) fn show_outcome(&self, outcome: &Outcome, seed: u32, took: Duration) {
+    pub(super) fn show_outcome(
+        &self,
+        exercise: &dyn Exercise,
+        outcome: &Outcome,
+        seed: u32,
+        took: Duration,
+    ) {
         if let Some(file) = &outcome.not_started {
             let (problem, file) = (outcome.problem, file.display());
-            let handout = hint::handout(problem);
-            return self.say(format_args!(
-                "{problem}: not started. Read {handout}\nand then edit {file}\n"
-            ));
+            let edit = match hint::handout(exercise) {
+                Some(page) => format!("Read {}\nand then edit", page.display()),
+                None => "Edit".to_owned(),
+            };
+            return self.say(format_args!("{problem}: not started. {edit} {file}\n"));
         }
         let printed = grader::report::printed(outcome, false);
         for paragraph in printed.into_iter().chain(self.0.explain(outcome, seed)) {
@@ -75,10 +82,10 @@ impl Screen<'_> {
         self.say("\nWaiting for a save. Or type h (hint), n (next) or q (quit), then Enter.");
     }
 
-    pub(super) fn show_hint(&self, problem: &str, index: usize) {
-        match hint::hints(problem).get(index) {
+    pub(super) fn show_hint(&self, exercise: &dyn Exercise, index: usize) {
+        match hint::hints(exercise).get(index) {
             Some(hint) => self.say(format_args!("{hint}\n")),
-            None => self.say(hint::no_more(problem)),
+            None => self.say(hint::no_more(exercise)),
         }
     }
 

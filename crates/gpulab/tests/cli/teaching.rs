@@ -1,8 +1,8 @@
-//! `hint`, `lab` and `occupancy`.
+//! `hint`, `lab`, `occupancy`, `solution`, and the next rung to beat.
 
 use serde_json::json;
 
-use crate::desk::Desk;
+use crate::desk::{Desk, RIGHT, UNGUARDED, reference, saxpy};
 
 const TILED: &str = "
     __global__ void tiled(float* data) {
@@ -97,4 +97,59 @@ fn occupancy_reads_a_kernels_needs_from_its_file() {
         .expect(2, &["did you mean `tiled`?"]);
     desk.run("occupancy missing.cu")
         .expect(2, &["cannot read missing.cu"]);
+}
+
+#[test]
+fn a_solution_is_printed_once_the_problem_is_passed_unless_it_is_withheld() {
+    const TUNED: &str = "// ==== kernels/saxpy/solutions/tuned/saxpy.cu";
+    let desk = Desk::with_saxpy(UNGUARDED);
+    for (words, reason) in [
+        ("solution saxpy tuned", "saxpy: wrong"),
+        ("solution map --solution tuned", "map: not started"),
+    ] {
+        assert_eq!(
+            desk.run(words)
+                .expect(1, &[reason, "once yours passes"])
+                .stdout,
+            ""
+        );
+    }
+    desk.write("kernels/saxpy/saxpy.cu", saxpy(RIGHT));
+    desk.run("solution saxpy tuned")
+        .expect(0, &[TUNED, "saxpyCuda"]);
+    desk.run("solution saxpy tund")
+        .expect(2, &["did you mean `tuned`?"]);
+
+    desk.run("handout out").expect(0, &[]);
+    desk.write("out/kernels/saxpy/saxpy.cu", saxpy(RIGHT));
+    desk.run("solution saxpy --kernels out/kernels")
+        .expect(2, &["withheld"]);
+}
+
+#[test]
+fn a_grade_shows_the_next_rung_and_the_change_since_the_last() {
+    let desk = Desk::new();
+    desk.write("course.toml", "memory_limit_mib = 256");
+    let grade = |source: String| {
+        desk.write("kernels/patterns/reduce.cu", source);
+        desk.run("grade reduce --seed 1")
+    };
+    let slow = include_str!("../../../../kernels/patterns/solutions/divergent/reduce.cu");
+    let first = grade(slow.to_owned());
+    first.expect(
+        0,
+        &[
+            "Next to beat is `strided`, at 1.24.",
+            "gpulab solution reduce strided",
+        ],
+    );
+    assert!(!first.stdout.contains("last grade"), "{first:?}");
+    grade(reference("patterns/reduce")).expect(
+        0,
+        &[
+            "reduce: ~1.00, 5",
+            "% less than in your last grade",
+            "`shuffles`, at 0.75",
+        ],
+    );
 }
