@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::{gpulab, require, workspace};
+use crate::shell::{gpulab, require, workspace};
 
-const COPIED: [&str; 11] = [
+const COPIED: [&str; 12] = [
     ".cargo",
     ".gitignore",
     "Cargo.lock",
@@ -14,6 +14,8 @@ const COPIED: [&str; 11] = [
     "benches/peers",
     "course.toml",
     "crates",
+    // The rungs' times, which a grade quotes.
+    "crates/gpulab/tests/measured/h100.json",
     "docs/student",
     "kernels",
     "xtask",
@@ -43,16 +45,24 @@ pub(crate) fn run(to: &Path) -> io::Result<()> {
     }
     fs::write(to.join("README.md"), include_str!("handout.md"))?;
     leave_out_audit(&to.join("crates/gpulab"))?;
+    let (ours, theirs) = (root.join("kernels"), to.join("kernels"));
+    leave_out_own_problems(&theirs)?;
+    require(
+        gpulab()
+            .arg("prebuild")
+            .arg(&theirs)
+            .arg("--from")
+            .arg(ours),
+    )?;
     // This also replaces whatever the instructor has written in the students' files.
-    for step in ["starters", "prebuild"] {
-        require(gpulab().arg(step).arg(to.join("kernels")))?;
-    }
+    require(gpulab().arg("starters").arg(theirs))?;
     println!("Wrote the handout in {}", to.display());
     Ok(())
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     if !from.is_dir() {
+        to.parent().map_or(Ok(()), fs::create_dir_all)?;
         return fs::copy(from, to).map(drop);
     }
     fs::create_dir_all(to)?;
@@ -60,6 +70,23 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
         let name = entry?.file_name();
         if !LEFT_OUT.iter().any(|it| name == *it) {
             copy(&from.join(&name), &to.join(&name))?;
+        }
+    }
+    Ok(())
+}
+
+/// A manifest may have hidden cases. `prebuild` writes what students are to have of each problem.
+fn leave_out_own_problems(kernels: &Path) -> io::Result<()> {
+    for part in fs::read_dir(kernels)? {
+        let files = fs::read_dir(part?.path()).into_iter().flatten();
+        for file in files.collect::<io::Result<Vec<_>>>()? {
+            let file = file.path();
+            if file.extension().is_some_and(|it| it == "toml") {
+                let own = ["toml", "cu", "md", "hints.md"].map(|it| file.with_extension(it));
+                own.iter()
+                    .filter(|it| it.exists())
+                    .try_for_each(fs::remove_file)?;
+            }
         }
     }
     Ok(())

@@ -2,12 +2,17 @@
 
 mod dist;
 mod handout;
+mod portable;
+mod shell;
 
 use std::env;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::{Command, ExitCode};
+
+use crate::portable::Tools;
+use crate::shell::gpulab;
 
 const UNUSABLE: u8 = 2;
 
@@ -28,7 +33,8 @@ fn main() -> ExitCode {
             handout::run(Path::new(dir)).map(|()| ExitCode::SUCCESS)
         }
         (Some("handout"), _) => usage("handout DIR"),
-        _ => forward(&arguments),
+        (Some("gradescope"), _) if ships(&arguments) => forward(shippable_gpulab(), &arguments),
+        _ => forward(gpulab(), &arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");
@@ -36,44 +42,27 @@ fn main() -> ExitCode {
     })
 }
 
-fn forward(arguments: &[OsString]) -> io::Result<ExitCode> {
-    let code = gpulab().args(arguments).status()?.code();
+fn ships(arguments: &[OsString]) -> bool {
+    portable::HAS_GLIBC
+        && !arguments
+            .iter()
+            .any(|word| word == "--help" || word == "-h")
+}
+
+/// The autograder holds the gpulab that writes it, which warns if it cannot start on an old Linux.
+fn shippable_gpulab() -> Command {
+    let mut gpulab = gpulab();
+    match Tools::get() {
+        Ok(tools) => tools.link_with_zig(&mut gpulab),
+        Err(reason) => eprintln!("warning: linking for this system's glibc: {reason}"),
+    }
+    gpulab
+}
+
+fn forward(mut gpulab: Command, arguments: &[OsString]) -> io::Result<ExitCode> {
+    let code = gpulab.args(arguments).status()?.code();
     Ok(code
         .and_then(|code| u8::try_from(code).ok())
         .unwrap_or(UNUSABLE)
         .into())
-}
-
-fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .expect("xtask is inside the workspace")
-}
-
-/// A cargo command on the workspace's release build, which leaves the current folder as it is.
-fn cargo(subcommand: &str) -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo
-        .args([subcommand, "--release", "--manifest-path"])
-        .arg(workspace().join("Cargo.toml"));
-    cargo
-}
-
-fn gpulab() -> Command {
-    let mut gpulab = cargo("run");
-    // gpulab writes GPULAB_COMMAND into the commands that it suggests.
-    gpulab
-        .args(["--package", "gpulab", "--"])
-        .env("GPULAB_COMMAND", "cargo xtask");
-    gpulab
-}
-
-/// Runs a command that must succeed.
-fn require(command: &mut Command) -> io::Result<()> {
-    let program = command.get_program().display().to_string();
-    match command.status() {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(io::Error::other(format!("{program} failed ({status})"))),
-        Err(error) => Err(io::Error::other(format!("cannot run {program}: {error}"))),
-    }
 }
