@@ -7,6 +7,9 @@ use crate::Card;
 use crate::limits::MAX_LAUNCH_THREADS;
 use crate::registers::LANES;
 
+/// The most warps in a block.
+pub(crate) const MOST_WARPS: usize = 32;
+
 /// What stands between `<<<` and `>>>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shape {

@@ -23,6 +23,7 @@ pub(crate) use atomic::{Atomic, Form, Update, atomic};
 use ptx::{Operation, Type};
 
 use crate::registers::Class;
+pub(crate) use common::{MULTIPLY_ADD, multiply_add};
 pub(crate) use convert::{narrow, widen};
 pub(crate) use cpu::Cpu;
 pub(crate) use lift::Alu;

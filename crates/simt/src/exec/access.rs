@@ -59,14 +59,9 @@ impl<'a, O: Observer> Running<'_, 'a, O> {
     #[inline(never)]
     fn find_route(&mut self, site: Site, op: &'a MemoryOp, mask: Mask) -> Option<u32> {
         let lane = mask.trailing_zeros() as usize % LANES;
-        let address = self
-            .warp
-            .value(&op.address, lane)
-            .wrapping_add_signed(op.offset);
+        let address = op.address_in(&self.warp.registers, lane);
         let area = Area::of(self.launch, self.warp.local.len(), address);
-        let Some(area) =
-            area.filter(|it| it.holds(address, op.size) && it.takes(op) && it.aligns(address, op))
-        else {
+        let Some(area) = area.filter(|it| it.serves(address, op)) else {
             self.refuse_access(op, lane, address, area);
             return None;
         };
@@ -89,7 +84,7 @@ impl<'a, O: Observer> Running<'_, 'a, O> {
         let Some(route) = self.executor.routes[site as usize].clone() else {
             return;
         };
-        let offsets = route.offsets(lowest);
+        let offsets = route.spread.offsets(lowest);
         let access = Access::new((site, op), route.home, &route.spread, (lowest, &offsets));
         for &subscript in &op.spelling.subscripts {
             let row = *self.warp.row(subscript.scaled);
@@ -108,15 +103,16 @@ impl<'a, O: Observer> Running<'_, 'a, O> {
         let Some(route) = executor.routes[site as usize].as_ref() else {
             unreachable!("a request is carried out only once its site has a route");
         };
-        let (offsets, mask, log) = (route.offsets(lowest), route.spread.mask, &mut executor.log);
+        let (offsets, mask, log) = (
+            route.spread.offsets(lowest),
+            route.spread.mask,
+            &mut executor.log,
+        );
         let mut access = Access::new((site, op), route.home, &route.spread, (lowest, &offsets));
         match (route.home, op.kind) {
             (Home::Local(_), _) => transfer::local(warp, &access),
-            (Home::Shared(_), AccessKind::Load) => {
-                transfer::load(warp, &self.block.shared[..], &access)
-            }
             (Home::Shared(_), _) => {
-                access.changed = transfer::write(warp, &mut &mut self.block.shared[..], &access);
+                transfer::shared(warp, &mut self.block.shared, &mut access);
                 log.changes += u64::from(access.changed != 0);
             }
             (Home::ReadOnly(_), _) | (Home::Global(..), AccessKind::Load) => {

@@ -76,6 +76,11 @@ impl<'a> Area<'a> {
         })
     }
 
+    /// Whether nothing is wrong with an access at `address`.
+    pub(crate) fn serves(&self, address: u64, op: &MemoryOp) -> bool {
+        self.holds(address, op.size) && self.takes(op) && self.aligns(address, op)
+    }
+
     pub(crate) fn holds(&self, address: u64, size: u32) -> bool {
         let last = u64::from(self.size).checked_sub(size.into());
         last.is_some_and(|last| address.wrapping_sub(self.base) <= last)

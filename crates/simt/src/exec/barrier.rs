@@ -32,6 +32,7 @@ impl<O: Observer> Running<'_, '_, O> {
 
 impl<O: Observer> Executor<'_, O> {
     /// Opens the barriers that have all their threads, and tells whether there was one.
+    #[inline(always)]
     pub(super) fn release_barriers(&mut self, block: &mut Block<O::Block>) -> bool {
         let kernel = self.launch.kernel;
         let Some(&Path { segment, .. }) =
@@ -53,7 +54,7 @@ impl<O: Observer> Executor<'_, O> {
             self.release(block, |_, _| true);
             return true;
         }
-        let segment = kernel.segment(segment).successors[0];
+        let segment = self.follow_phases(block, kernel.segment(segment).successors[0]);
         for warp in block.warps.iter_mut().filter(|warp| warp.live != 0) {
             warp.at_barrier.clear();
             warp.ready.push(Path {
@@ -100,6 +101,7 @@ impl<O: Observer> Executor<'_, O> {
         is_full
     }
 
+    #[inline(never)]
     fn release(&mut self, block: &mut Block<O::Block>, is_chosen: impl Fn(&Warp, Path) -> bool) {
         let kernel = self.launch.kernel;
         let (mut threads, mut votes) = (0, 0);

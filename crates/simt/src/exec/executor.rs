@@ -3,10 +3,11 @@
 use super::block::Common;
 use super::route::Route;
 use super::warp::Warp;
-use super::{Deferred, Launch, Log};
+use super::{Deferred, Launch, Log, Shelf};
 use crate::observe::Observer;
 
-/// Runs blocks on one core.
+/// Runs blocks on one core. It shares no cache line with the next core's.
+#[repr(align(128))]
 pub(crate) struct Executor<'a, O> {
     pub(crate) launch: &'a Launch<'a>,
     pub(crate) observer: O,
@@ -17,6 +18,7 @@ pub(crate) struct Executor<'a, O> {
     pub(crate) is_undoable: bool,
     /// The atomics that it has put off, if it may.
     pub(crate) deferred: Option<Deferred>,
+    pub(crate) scripts: Shelf<'a>,
     /// The last route of each access, by site.
     pub(super) routes: Vec<Option<Route<'a>>>,
 }
@@ -31,6 +33,7 @@ impl<'a, O> Executor<'a, O> {
             budget,
             is_undoable: false,
             deferred: None,
+            scripts: Shelf::closed(),
             routes: Vec::new(),
         }
     }

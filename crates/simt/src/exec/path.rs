@@ -9,14 +9,11 @@ use diagnostic::Kind;
 use super::block::Common;
 use super::executor::Running;
 use super::sprint::Sprint;
-use super::warp::{Path, Warp};
+use super::warp::{Path, TURN_ITERATIONS, Warp};
 use super::{Executor, Stop};
-use crate::kernel::{Cause, End, Guard, Op, OpKind, PlaceId, Segment, SegmentId, Undefined};
+use crate::kernel::{Cause, End, Guard, Op, OpKind, PlaceId, Segment, SegmentId, Site, Undefined};
 use crate::observe::Observer;
-use crate::registers::{LANE_BITS, LANES, Mask, lanes};
-
-/// The iterations of any loops after which a warp lets the others run.
-const TURN_ITERATIONS: u32 = 4096;
+use crate::registers::{Mask, lanes};
 
 /// The iterations of a polling loop, with nothing changed, after which a path stands aside.
 const IDLE_POLLS: u32 = 8;
@@ -47,26 +44,23 @@ impl<O: Observer> Executor<'_, O> {
     }
 }
 
-impl<O: Observer> Running<'_, '_, O> {
+impl<'a, O: Observer> Running<'_, 'a, O> {
     /// Runs a path for as long as it is whole and no other is behind it.
     #[inline(always)]
     fn run_path(&mut self, mut path: Path) -> Result<(), Stop> {
         let segments = &self.launch.kernel.segments[..];
         loop {
-            let segment = &segments[path.segment as usize];
-            self.executor.log.instructions += segment.instructions.len() as u64;
-            self.executor
-                .observer
-                .enter(&mut self.block.watched, path.segment, path.mask);
-            let mut ops = segment.ops.iter();
-            while ops.len() > 0
-                && let Some(op) = self.sprint(&mut ops, path.mask)
+            let is_whole = path.mask == self.warp.threads;
+            if is_whole
+                && let Some(last) = self
+                    .executor
+                    .follow_script(self.warp, self.block, path.segment)
             {
-                self.run_op(op, path.mask);
+                path = last;
+            } else {
+                self.run_ops(&segments[path.segment as usize], path);
             }
-            self.executor
-                .observer
-                .leave(&mut self.block.watched, self.warp.id, path.segment);
+            let segment = &segments[path.segment as usize];
             let next = match &segment.end {
                 End::Jump => Some(segment.successors[0]),
                 End::Branch(guard) => self.branch(*guard, segment, path),
@@ -101,13 +95,43 @@ impl<O: Observer> Running<'_, '_, O> {
         }
     }
 
+    #[inline(always)]
+    fn run_ops(&mut self, segment: &Segment, path: Path) {
+        self.executor.log.instructions += segment.instructions.len() as u64;
+        self.executor
+            .observer
+            .enter(&mut self.block.watched, path.segment, path.mask);
+        let mut ops = segment.ops.iter();
+        while ops.len() > 0
+            && let Some(op) = self.sprint(&mut ops, path.mask)
+        {
+            self.run_op(op, path.mask);
+        }
+        self.executor
+            .observer
+            .leave(&mut self.block.watched, self.warp.id, path.segment);
+    }
+
     /// Runs `ops` up to the first that an observer must hear of, or that is unusual, and returns that.
     #[inline(always)]
     fn sprint<'o>(&mut self, ops: &mut impl Iterator<Item = &'o Op>, mask: Mask) -> Option<&'o Op> {
         if self.executor.observer.follows_values(&self.block.watched) {
             return ops.next();
         }
-        let sprint = Sprint {
+        self.start_sprint().run(ops, mask)
+    }
+
+    /// Runs one access, while the observer follows no values.
+    #[inline(always)]
+    pub(super) fn sprint_or_access(&mut self, site: Site, mask: Mask) {
+        if !self.start_sprint().access(site, mask) {
+            self.access(site, mask);
+        }
+    }
+
+    #[inline(always)]
+    fn start_sprint(&mut self) -> Sprint<'_, 'a, O> {
+        Sprint {
             warp: self.warp.id.index,
             registers: &mut self.warp.registers,
             shared: &mut self.block.shared,
@@ -115,8 +139,7 @@ impl<O: Observer> Running<'_, '_, O> {
             changes: &mut self.executor.log.changes,
             observer: &mut self.executor.observer,
             watched: &self.block.watched,
-        };
-        sprint.run(ops, mask)
+        }
     }
 
     #[inline(always)]
@@ -164,13 +187,7 @@ impl<O: Observer> Running<'_, '_, O> {
                     .rows()
                     .for_each(|row| self.warp.fill_row(row, mask, 0));
             }
-            Cause::Division(divisor) => {
-                for row in divisor.rows().map(|row| self.warp.row(row)) {
-                    mask &= (0..LANES).fold(0, |zeros, lane| {
-                        zeros | if row[lane] == 0 { LANE_BITS[lane] } else { 0 }
-                    });
-                }
-            }
+            Cause::Division(divisor) => mask &= divisor.zero_lanes(&self.warp.registers),
         }
         if mask != 0 {
             let lanes = self.warp.lanes(mask);

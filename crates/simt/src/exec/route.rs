@@ -9,9 +9,8 @@ use super::area::Area;
 use crate::kernel::{AccessKind, MemoryOp, Subscript};
 use crate::observe::{Home, Spread};
 use crate::registers::{ALL_LANES, LANES, Mask, Row, Slot, expand, lanes};
+use crate::shape::MOST_WARPS;
 
-/// The most warps in a block.
-const WARPS: usize = 32;
 /// No offset is this large.
 const NONE_YET: u32 = u32::MAX;
 
@@ -27,7 +26,7 @@ pub(super) struct Route<'a> {
     pub(super) shortcut: Option<(Shortcut, Slot)>,
     is_steady: bool,
     /// The lowest offset that each warp had when it last took the shortcut.
-    last: [Cell<u32>; WARPS],
+    last: [Cell<u32>; MOST_WARPS],
     pub(super) home: Home<'a>,
     /// The home's words, if it is a buffer.
     pub(super) words: &'a [AtomicU32],
@@ -107,7 +106,7 @@ impl<'a> Route<'a> {
             size: op.size,
             is_steady: op.is_steady,
             subscripts: &op.spelling.subscripts,
-            last: [const { Cell::new(NONE_YET) }; WARPS],
+            last: [const { Cell::new(NONE_YET) }; MOST_WARPS],
             start: area.start,
             high: high[first],
             shift,
@@ -150,7 +149,7 @@ impl<'a> Route<'a> {
     /// The same for the shortcut of the `warp`th warp, whose subscripts must be within bounds too.
     #[inline(always)]
     pub(super) fn follow_again(&self, rows: &[Row], mask: Mask, warp: usize) -> Option<u32> {
-        let last = &self.last[warp % WARPS];
+        let last = &self.last[warp % MOST_WARPS];
         if self.is_steady && last.get() != NONE_YET && mask == self.spread.mask {
             return Some(last.get());
         }
@@ -166,17 +165,6 @@ impl<'a> Route<'a> {
             prefetch_index(self.words, next + self.spread.reach as usize / 4 - 1);
         }
         Some(lowest)
-    }
-
-    /// Each lane's offset in the memory.
-    #[inline(always)]
-    pub(super) fn offsets(&self, lowest: u32) -> Row {
-        let mut offsets = self.spread.steps;
-        offsets.iter_mut().for_each(
-            #[inline(always)]
-            |offset| *offset = offset.wrapping_add(lowest),
-        );
-        offsets
     }
 }
 

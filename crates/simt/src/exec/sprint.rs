@@ -1,5 +1,7 @@
 //! Runs the operations that nobody needs to hear of, which are most, with the least ado.
 
+use std::iter::once;
+
 use super::route::{Route, Shortcut};
 use super::transfer;
 use crate::kernel::{Guard, Op, OpKind, Site};
@@ -34,14 +36,7 @@ impl<'a, O: Observer> Sprint<'_, 'a, O> {
                     compute.alu.run(self.registers, &compute.slots, mask);
                     true
                 }
-                &OpKind::Access(site) => match self.routes.get(site as usize) {
-                    Some(Some(route)) if route.shortcut.is_none() => false,
-                    Some(Some(route)) if mask == ALL_LANES => {
-                        self.take_shortcut(site, route, ALL_LANES)
-                    }
-                    Some(Some(route)) => self.reborrow().take_shortcut_apart(site, route, mask),
-                    _ => false,
-                },
+                &OpKind::Access(site) => self.access(site, mask),
                 _ => false,
             };
             if !is_done {
@@ -49,6 +44,17 @@ impl<'a, O: Observer> Sprint<'_, 'a, O> {
             }
         }
         None
+    }
+
+    /// Takes the site's shortcut, and tells whether it could.
+    #[inline(always)]
+    pub(super) fn access(&mut self, site: Site, mask: Mask) -> bool {
+        match self.routes.get(site as usize) {
+            Some(Some(route)) if route.shortcut.is_none() => false,
+            Some(Some(route)) if mask == ALL_LANES => self.take_shortcut(site, route, ALL_LANES),
+            Some(Some(route)) => self.reborrow().take_shortcut_apart(site, route, mask),
+            _ => false,
+        }
     }
 
     /// Kept out of line, or every path would first prepare for a mask that few have.
@@ -85,12 +91,12 @@ impl<'a, O: Observer> Sprint<'_, 'a, O> {
                 if lowest + spread.reach > self.observer.trusted_bytes(self.watched) {
                     return false;
                 }
-                self.observer.repeat_shared(site, spread);
+                self.observer.repeat_shared(once((site, spread)));
                 transfer::load_words(row, &self.shared[first..], spread, true);
             }
             Shortcut::LoadBuffer => transfer::load_words(row, &route.words[first..], spread, true),
             Shortcut::StoreShared => {
-                self.observer.repeat_shared(site, spread);
+                self.observer.repeat_shared(once((site, spread)));
                 *self.changes += u64::from(transfer::store_words(
                     row,
                     (&mut self.shared, first),

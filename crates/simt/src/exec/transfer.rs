@@ -7,6 +7,16 @@ use crate::memory::words::{self, Load, Store};
 use crate::observe::{Access, Home, Pattern, Runs, Spread};
 use crate::registers::{ALL_LANES, LANES, Mask, Row, blend, lanes};
 
+/// Carries out a request to shared memory, and notes in it the lanes that may have changed anything.
+#[inline(always)]
+pub(super) fn shared(warp: &mut Warp, mut memory: &mut [u32], access: &mut Access) {
+    if access.op.writes() {
+        access.changed = write(warp, &mut memory, access);
+    } else {
+        load(warp, memory, access);
+    }
+}
+
 #[inline(always)]
 pub(super) fn load<M>(warp: &mut Warp, memory: &[M], access: &Access)
 where
@@ -37,30 +47,14 @@ pub(super) fn load_words(
     is_whole: bool,
 ) {
     let (mask, step) = (spread.mask, |lane: usize| spread.steps[lane] as usize / 4);
-    let start = |lane: usize| spread.run_steps[lane / 8] as usize / 4;
+    let starts = |eights: usize| move |run: usize| spread.run_steps[run * eights] as usize / 4;
     match (spread.pattern, spread.runs) {
         (Pattern::Uniform, _) => blend(row, &[words.word(0); LANES], mask),
-        (Pattern::Consecutive, _) if is_whole && mask == ALL_LANES => *row = words.words(0),
-        (_, Runs::Uniform16) => by_runs(
-            row,
-            #[inline(always)]
-            |lane| [words.word(start(lane)); 16],
-        ),
-        (_, Runs::Uniform8) => by_runs(
-            row,
-            #[inline(always)]
-            |lane| [words.word(start(lane)); 8],
-        ),
-        (_, Runs::Consecutive16) if is_whole => by_runs::<16>(
-            row,
-            #[inline(always)]
-            |lane| words.words(start(lane)),
-        ),
-        (_, Runs::Consecutive8) if is_whole => by_runs::<8>(
-            row,
-            #[inline(always)]
-            |lane| words.words(start(lane)),
-        ),
+        (Pattern::Consecutive, _) if is_whole && mask == ALL_LANES => words.read(0, row),
+        (_, Runs::Uniform16) => broadcast::<16>(row, words, starts(2)),
+        (_, Runs::Uniform8) => broadcast::<8>(row, words, starts(1)),
+        (_, Runs::Consecutive16) if is_whole => copy::<16>(row, words, starts(2)),
+        (_, Runs::Consecutive8) if is_whole => copy::<8>(row, words, starts(1)),
         _ if mask == ALL_LANES => (0..LANES).for_each(
             #[inline(always)]
             |lane| row[lane] = words.word(step(lane)),
@@ -72,11 +66,27 @@ pub(super) fn load_words(
     }
 }
 
-/// Fills a row, given each run of `N` lanes by its first.
+/// Gives each run of `N` lanes one word. `word` has its index, given the run's.
 #[inline(always)]
-fn by_runs<const N: usize>(row: &mut Row, values: impl Fn(usize) -> [u32; N]) {
+pub(super) fn broadcast<const N: usize>(
+    row: &mut Row,
+    words: &(impl Load + ?Sized),
+    word: impl Fn(usize) -> usize,
+) {
     for (index, run) in row.as_chunks_mut().0.iter_mut().enumerate() {
-        *run = values(index * N);
+        *run = [words.word(word(index)); N];
+    }
+}
+
+/// Gives each run of `N` lanes consecutive words. `first` has the first one's index, given the run's.
+#[inline(always)]
+pub(super) fn copy<const N: usize>(
+    row: &mut Row,
+    words: &(impl Load + ?Sized),
+    first: impl Fn(usize) -> usize,
+) {
+    for (index, run) in row.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        words.read(first(index), run);
     }
 }
 

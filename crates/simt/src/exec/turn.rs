@@ -8,11 +8,13 @@ use crate::registers::{ALL_LANES, LANES};
 
 impl<O: Observer> Executor<'_, O> {
     pub(crate) fn new_block(&self) -> Block<O::Block> {
+        let threads = self.launch.shape.block_threads() as usize;
         let new_warp = |index| {
             let registers = inputs::registers(self.launch, index);
             Warp {
                 first_predicates: registers.predicates.clone(),
                 registers,
+                threads: ALL_LANES >> (LANES - (threads - index * LANES).min(LANES)),
                 ..Warp::default()
             }
         };
@@ -31,16 +33,13 @@ impl<O: Observer> Executor<'_, O> {
 
     /// Sets `block` up as the `index`th of the grid. Nothing of the block before shows through.
     pub(crate) fn start(&mut self, block: &mut Block<O::Block>, index: u32) {
-        let (kernel, threads) = (
-            self.launch.kernel,
-            self.launch.shape.block_threads() as usize,
-        );
+        let kernel = self.launch.kernel;
         for (number, warp) in block.warps.iter_mut().enumerate() {
             warp.id = crate::shape::WarpId {
                 block: index,
                 index: number,
             };
-            warp.live = ALL_LANES >> (LANES - (threads - number * LANES).min(LANES));
+            warp.live = warp.threads;
             warp.ready.push(Path {
                 segment: kernel.entry,
                 mask: warp.live,

@@ -5,11 +5,29 @@ use crate::observe::Lanes;
 use crate::registers::{LANES, Mask, Registers, Row, Rows, blend};
 use crate::shape::WarpId;
 
+/// The iterations of any loops after which a warp lets the others run.
+pub(super) const TURN_ITERATIONS: u32 = 4096;
+
 /// Lanes that are at the same place.
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy, Default, Hash)]
 pub(super) struct Path {
     pub(super) segment: SegmentId,
     pub(super) mask: Mask,
+}
+
+impl Path {
+    /// Takes its place among paths that are ready, as one with any that is at the same segment.
+    #[inline]
+    pub(super) fn join(self, ready: &mut Vec<Path>) {
+        if ready.is_empty() {
+            return ready.push(self);
+        }
+        let index = ready.partition_point(|path| path.segment > self.segment);
+        match ready.get_mut(index) {
+            Some(path) if path.segment == self.segment => path.mask |= self.mask,
+            _ => ready.insert(index, self),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -21,8 +39,9 @@ pub(super) struct Warp {
     /// Local memory: a row for each word, so that each lane has its own.
     pub(super) local: Rows,
     /// For each lane, what its subroutine calls have saved.
-    pub(super) stacks: [Vec<u32>; LANES],
-    /// The lanes that have not exited.
+    pub(super) stacks: Box<[Vec<u32>; LANES]>,
+    /// The lanes that have a thread, and those of them that have not exited.
+    pub(super) threads: Mask,
     pub(super) live: Mask,
     /// The lanes that have been given a zero in place of a load that was refused.
     pub(super) misled: Mask,
@@ -52,14 +71,7 @@ impl Warp {
     /// Makes lanes ready to run a segment, together with any that are there already.
     #[inline]
     pub(super) fn schedule(&mut self, segment: SegmentId, mask: Mask) {
-        if self.ready.is_empty() {
-            return self.ready.push(Path { segment, mask });
-        }
-        let index = self.ready.partition_point(|path| path.segment > segment);
-        match self.ready.get_mut(index) {
-            Some(path) if path.segment == segment => path.mask |= mask,
-            _ => self.ready.insert(index, Path { segment, mask }),
-        }
+        Path { segment, mask }.join(&mut self.ready);
     }
 
     pub(super) fn can_run(&self) -> bool {

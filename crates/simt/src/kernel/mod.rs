@@ -7,6 +7,8 @@ mod segment;
 mod task;
 mod usage;
 
+use std::collections::HashSet;
+
 pub(crate) use op::*;
 pub(crate) use place::{Line, Place, PlaceId};
 pub(crate) use segment::*;
@@ -15,7 +17,7 @@ pub(crate) use usage::{Spelling, Subscript, Usage};
 
 use crate::alu::Cpu;
 use crate::memory::Name;
-use crate::registers::{LANES, Slot};
+use crate::registers::{LANES, Mask, Slot};
 
 /// The lowered form of one entry point and everything that it calls.
 #[derive(Default)]
@@ -79,6 +81,23 @@ impl Kernel {
         ends.map(|(last, it)| it.successors[0]..=last as SegmentId)
     }
 
+    /// The lanes that the branch at the end of `segment` takes away from all barriers, given those
+    /// that go to its first successor.
+    #[inline(always)]
+    pub(crate) fn leaving(&self, segment: &Segment, mask: Mask, taken: Mask) -> Mask {
+        let is_branch = matches!(segment.end, End::Branch(_));
+        let reaches_barrier = |arm: usize| self.segment(segment.successors[arm]).reaches_barrier;
+        if !is_branch || !segment.reaches_barrier || segment.in_library {
+            0
+        } else if !reaches_barrier(0) {
+            taken
+        } else if !reaches_barrier(1) {
+            mask & !taken
+        } else {
+            0
+        }
+    }
+
     pub(crate) fn access(&self, site: Site) -> &MemoryOp {
         &self.accesses[site as usize]
     }
@@ -91,6 +110,8 @@ pub(crate) struct RegisterLayout {
     pub(crate) predicates: usize,
     /// The pairs of rows that are filled before the kernel starts, and never written.
     pub(crate) inputs: Vec<(Slot, Input)>,
+    /// The rows and predicates in which a warp has the same values in every block, from start to end.
+    pub(crate) steady: HashSet<Value>,
     /// The rows that carry values between segments. They start as zero, so that a kernel that
     /// reads one too early does not see what the block before it left there.
     pub(crate) lasting: std::ops::Range<usize>,

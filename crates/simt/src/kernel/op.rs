@@ -5,7 +5,7 @@ use ptx::{AtomicOp, Ordering, Scope, Space};
 use super::task::{Site, Task};
 use super::{PlaceId, Spelling, Usage};
 use crate::alu::Alu;
-use crate::registers::{Class, Mask, Registers, Slot, Slots};
+use crate::registers::{ALL_LANES, Class, LANE_BITS, LANES, Mask, Registers, Slot, Slots};
 
 /// The predicate that holds in every lane.
 pub(crate) const TRUE: Slot = 0;
@@ -114,6 +114,23 @@ impl Value {
             Class::Narrow => self.slot..self.slot + 1,
             Class::Wide => self.slot..self.slot + 2,
         }
+    }
+
+    /// Its *cells*: each of its rows, or itself if it is a predicate.
+    pub(crate) fn cells(self) -> impl Iterator<Item = Self> + Clone {
+        let predicate = (self.class == Class::Predicate).then_some(self);
+        self.rows().map(Self::narrow).chain(predicate)
+    }
+
+    /// The lanes in which all of its rows are zero.
+    #[inline(always)]
+    pub(crate) fn zero_lanes(self, registers: &Registers) -> Mask {
+        let rows = self.rows().map(|row| &registers.rows[row as usize]);
+        rows.fold(ALL_LANES, |mask, row| {
+            mask & (0..LANES).fold(0, |zeros, lane| {
+                zeros | if row[lane] == 0 { LANE_BITS[lane] } else { 0 }
+            })
+        })
     }
 }
 
@@ -232,6 +249,21 @@ pub(crate) enum Purpose {
 }
 
 impl MemoryOp {
+    pub(crate) fn address_in(&self, registers: &Registers, lane: usize) -> u64 {
+        let [low, high] = self.address.map(|row| registers.rows[row as usize][lane]);
+        (u64::from(high) << 32 | u64::from(low)).wrapping_add_signed(self.offset)
+    }
+
+    /// The rows that say where it goes: its address, and its subscripts.
+    pub(crate) fn pointing_cells(&self) -> impl Iterator<Item = Value> + Clone {
+        let subscripts = self.spelling.subscripts.iter().map(|it| it.scaled);
+        subscripts.chain(self.address).map(Value::narrow)
+    }
+
+    pub(crate) fn reads(&self) -> bool {
+        !matches!(self.kind, AccessKind::Store)
+    }
+
     pub(crate) fn writes(&self) -> bool {
         !matches!(self.kind, AccessKind::Load)
     }

@@ -73,6 +73,13 @@ pub(crate) struct Barrier {
     pub(crate) reduction: Option<(ReductionOp, Guard, Value)>,
 }
 
+impl Barrier {
+    /// Whether it is `__syncthreads`, for which the whole block waits, and which gives no result.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.waits && self.threads.is_none() && self.reduction.is_none()
+    }
+}
+
 /// Something that the lanes named in a mask do together.
 pub(crate) struct Collective {
     pub(crate) kind: CollectiveKind,

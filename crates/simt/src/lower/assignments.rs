@@ -11,7 +11,7 @@ use ptx::{Declared, Function, Opcode, Shape};
 
 use super::builder::Builder;
 use super::frame::Frame;
-use super::operands::{Cell, Role, cells, count, visit_end, visit_op};
+use super::operands::{Cell, Role, count, visit_end, visit_op};
 use super::rows::RowUse;
 use crate::kernel::{Guard, Kernel, Named, Op, OpKind, Value};
 use crate::memory::Name;
@@ -96,7 +96,7 @@ impl Holders {
 }
 
 fn last_cell(value: Value) -> Cell {
-    cells(value).last().unwrap_or(value)
+    value.cells().last().unwrap_or(value)
 }
 
 fn moved(op: &Op) -> Option<Value> {

@@ -80,7 +80,7 @@ pub(crate) fn lower(
     if is_checkable {
         usage::describe_accesses(&mut kernel, rows.len());
     }
-    simplify::find_steady_accesses(&mut kernel);
     allocate::place_registers(&mut kernel, &rows);
+    simplify::find_steady(&mut kernel);
     Ok(kernel)
 }

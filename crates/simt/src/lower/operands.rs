@@ -137,17 +137,13 @@ fn visit_slot(slot: &mut Slot, class: Class, role: Role, visit: &mut impl FnMut(
 /// A predicate or a single row.
 pub(super) type Cell = Value;
 
-pub(super) fn cells(value: Value) -> impl Iterator<Item = Cell> {
-    let predicate = (value.class == Class::Predicate).then_some(value);
-    value.rows().map(Value::narrow).chain(predicate)
-}
-
 /// How often each cell is read, or written. Those that subroutines share count once more.
 pub(super) fn count(kernel: &mut Kernel, rows: &[RowUse], counted: Role) -> HashMap<Cell, u32> {
     let common = (0..).zip(rows).filter(|(_, row)| **row == RowUse::Common);
     let mut counts: HashMap<_, _> = common.map(|(row, _)| (Value::narrow(row), 1)).collect();
     let mut note = |value: &mut Value, role| {
-        cells(*value)
+        value
+            .cells()
             .filter(|_| role == counted)
             .for_each(|cell| *counts.entry(cell).or_default() += 1);
     };

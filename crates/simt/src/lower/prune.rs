@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ptx::Opcode;
 
-use super::operands::{Cell, Role, cells, count, visit_op};
+use super::operands::{Cell, Role, count, visit_op};
 use super::rows::RowUse;
 use crate::kernel::{Compute, Guard, Kernel, MemoryOp, Op, OpKind, Purpose, Value};
 use crate::registers::Class;
@@ -25,8 +25,11 @@ pub(super) fn prune(kernel: &mut Kernel, rows: &mut [RowUse]) {
         }
     }
     let writes = count(kernel, rows, Role::Write);
-    let is_passing =
-        |value| cells(value).all(|cell| [&reads, &writes].map(|it| it.get(&cell)) == [Some(&1); 2]);
+    let is_passing = |value: Value| {
+        value
+            .cells()
+            .all(|cell| [&reads, &writes].map(|it| it.get(&cell)) == [Some(&1); 2])
+    };
     for segment in &mut kernel.segments {
         merge_copies(&mut segment.ops, &mut kernel.accesses, is_passing);
     }
@@ -54,7 +57,7 @@ fn remove_unread(kernel: &mut Kernel, reads: &mut Counts) {
             let is_unread = |compute: &&Compute| {
                 compute
                     .destinations()
-                    .flat_map(cells)
+                    .flat_map(Value::cells)
                     .all(|cell| reads.get(&cell).is_none_or(|&count| count == 0))
             };
             let Some(compute) = op.as_compute().filter(is_unread) else {
@@ -62,7 +65,7 @@ fn remove_unread(kernel: &mut Kernel, reads: &mut Counts) {
             };
             compute
                 .sources()
-                .flat_map(cells)
+                .flat_map(Value::cells)
                 .for_each(|cell| _ = reads.entry(cell).and_modify(|count| *count -= 1));
             false
         });

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use ptx::{Opcode, Special, Type};
 
-use super::operands::{Cell, Role, cells, count, visit_end, visit_op};
+use super::operands::{Cell, Role, count, visit_end, visit_op};
 use super::rows::RowUse;
 use crate::kernel::{End, FALSE, Guard, Input, Kernel, MemoryOp, Op, OpKind, Segment, TRUE, Value};
 use crate::registers::{Class, Slot};
@@ -28,14 +28,16 @@ pub(super) fn simplify(kernel: &mut Kernel, rows: &[RowUse]) {
     kernel.prologue = simplifier.prologue;
 }
 
-pub(super) fn find_steady_accesses(kernel: &mut Kernel) {
-    let mut invariant = invariant_inputs(kernel);
-    invariant.extend(kernel.prologue.iter().flat_map(Op::results).flat_map(cells));
+/// Finds what a warp has the same in every block, from start to end.
+pub(super) fn find_steady(kernel: &mut Kernel) {
+    let mut steady = invariant_inputs(kernel);
+    let results = kernel.prologue.iter().flat_map(Op::results);
+    steady.extend(results.flat_map(Value::cells));
     for op in &mut kernel.accesses {
-        let subscripts = op.spelling.subscripts.iter().map(|it| it.scaled);
-        let mut rows = subscripts.chain(op.address);
-        op.is_steady = rows.all(|row| invariant.contains(&Value::narrow(row)));
+        let is_steady = op.pointing_cells().all(|cell| steady.contains(&cell));
+        op.is_steady = is_steady;
     }
+    kernel.registers.steady = steady;
 }
 
 struct Simplifier {
@@ -65,7 +67,7 @@ impl Simplifier {
             });
             let copied = copied_rows(&op);
             if self.is_invariant(&op) {
-                self.invariant.extend(op.results().flat_map(cells));
+                self.invariant.extend(op.results().flat_map(Value::cells));
                 self.invariant_copies.extend(copied);
                 self.prologue.push(op);
             } else {
@@ -123,11 +125,11 @@ impl Simplifier {
         op.guard == Guard::ALWAYS
             && compute
                 .sources()
-                .flat_map(cells)
+                .flat_map(Value::cells)
                 .all(|cell| self.invariant.contains(&cell))
             && compute
                 .destinations()
-                .flat_map(cells)
+                .flat_map(Value::cells)
                 .all(|cell| self.writes[&cell] == 1)
     }
 }
@@ -136,7 +138,7 @@ fn invariant_inputs(kernel: &Kernel) -> HashSet<Cell> {
     let inputs = kernel.registers.inputs.iter();
     let invariant = inputs
         .filter(|(_, input)| !matches!(input, Input::Special(Special::Ctaid(_) | Special::SmId)));
-    let rows = invariant.flat_map(|&(slot, _)| cells(Value::wide(slot)));
+    let rows = invariant.flat_map(|&(slot, _)| Value::wide(slot).cells());
     rows.chain([TRUE, FALSE].map(Value::predicate)).collect()
 }
 

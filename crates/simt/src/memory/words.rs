@@ -9,8 +9,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Words that can be read.
 pub(crate) trait Load {
-    /// The `N` words from the `first`th on.
-    fn words<const N: usize>(&self, first: usize) -> [u32; N];
+    /// Reads the `N` words from the `first`th on.
+    fn read<const N: usize>(&self, first: usize, values: &mut [u32; N]);
+
+    #[inline(always)]
+    fn words<const N: usize>(&self, first: usize) -> [u32; N] {
+        let mut values = [0; N];
+        self.read(first, &mut values);
+        values
+    }
 
     #[inline(always)]
     fn word(&self, index: usize) -> u32 {
@@ -25,12 +32,11 @@ pub(crate) trait Store: Deref<Target: Load> {
 
 impl Load for [AtomicU32] {
     #[inline(always)]
-    fn words<const N: usize>(&self, first: usize) -> [u32; N] {
-        let (words, mut values) = (&self[first..][..N], [0; N]);
+    fn read<const N: usize>(&self, first: usize, values: &mut [u32; N]) {
+        let words = &self[first..first + N];
         for index in 0..N {
             values[index] = words[index].load(Relaxed);
         }
-        values
     }
 }
 
@@ -46,10 +52,8 @@ impl Store for &[AtomicU32] {
 /// A block's own memory is plain words, which vector instructions can move.
 impl Load for [u32] {
     #[inline(always)]
-    fn words<const N: usize>(&self, first: usize) -> [u32; N] {
-        *self[first..]
-            .first_chunk()
-            .expect("the bounds have been checked")
+    fn read<const N: usize>(&self, first: usize, values: &mut [u32; N]) {
+        values.copy_from_slice(&self[first..first + N]);
     }
 }
 

@@ -137,6 +137,24 @@ impl Spread {
         };
         (spread, lowest)
     }
+
+    /// Each lane's offset in the memory.
+    #[inline(always)]
+    pub(crate) fn offsets(&self, lowest: u32) -> Row {
+        let mut offsets = self.steps;
+        offsets.iter_mut().for_each(
+            #[inline(always)]
+            |offset| *offset = offset.wrapping_add(lowest),
+        );
+        offsets
+    }
+}
+
+/// The rest follows from these.
+impl PartialEq for Spread {
+    fn eq(&self, other: &Self) -> bool {
+        (self.mask, self.reach, &self.steps) == (other.mask, other.reach, &other.steps)
+    }
 }
 
 #[inline(always)]

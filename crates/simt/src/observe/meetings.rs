@@ -140,17 +140,10 @@ impl Observer for MeetingChecker<'_> {
     fn branch(&mut self, departures: &mut Vec<Departure>, at: &Lanes, branch: SegmentId, _: bool) {
         let kernel = self.launch.kernel;
         let segment = kernel.segment(branch);
-        let (true, End::Branch(guard)) =
-            (segment.reaches_barrier && !segment.in_library, &segment.end)
-        else {
+        let End::Branch(guard) = segment.end else {
             return;
         };
-        let reaches_barrier = |arm: usize| kernel.segment(segment.successors[arm]).reaches_barrier;
-        let leaving = match (reaches_barrier(0), reaches_barrier(1)) {
-            (false, _) => at.mask & guard.lanes(at.registers),
-            (_, false) => at.mask & !guard.lanes(at.registers),
-            (true, true) => 0,
-        };
+        let leaving = kernel.leaving(segment, at.mask, at.mask & guard.lanes(at.registers));
         if leaving != 0 {
             note_departure(departures, branch, at.warp, leaving);
         }

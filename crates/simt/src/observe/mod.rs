@@ -35,9 +35,18 @@ pub(crate) trait Observer {
     /// A warp has run a segment's operations, and has reached its end.
     fn leave(&mut self, _: &mut Self::Block, _: WarpId, _: SegmentId) {}
 
+    /// A warp is about to run these by its script. That stands for [`Self::enter`] and [`Self::leave`]
+    /// at each, and for [`Self::branch`] at all but the last.
+    fn visit(&mut self, _: &[Visit]) {}
+
     /// Whether it needs [`Self::before_op`] for arithmetic just now.
     fn follows_values(&self, _: &Self::Block) -> bool {
         false
+    }
+
+    /// Whether it does, or may begin to if lanes read within so many bytes of shared memory.
+    fn may_follow_values(&self, block: &Self::Block, _bytes: u32) -> bool {
+        self.follows_values(block)
     }
 
     /// Lanes have reached an operation. Its guard is yet to be applied.
@@ -62,8 +71,9 @@ pub(crate) trait Observer {
         u32::MAX
     }
 
-    /// A request to shared memory that it could do without was spread like the one that it heard of.
-    fn repeat_shared(&mut self, _: Site, _: &Spread) {}
+    /// Each of these requests to shared memory, which it could do without, is spread like one that it
+    /// has heard of.
+    fn repeat_shared<'s>(&mut self, _: impl Iterator<Item = (Site, &'s Spread)> + Clone) {}
 
     /// Offered a load or a store that is in no array, it may move the bytes itself and say so.
     fn serves(&mut self, _: &MemoryOp, _address: u64, _bytes: &mut [u8]) -> bool {
@@ -114,6 +124,14 @@ pub(crate) struct Lanes<'a> {
     pub(crate) warp: WarpId,
     pub(crate) mask: Mask,
     pub(crate) registers: &'a Registers,
+}
+
+/// Lanes that run a segment, and whether they part at its end.
+#[derive(Clone, Copy)]
+pub(crate) struct Visit {
+    pub(crate) segment: SegmentId,
+    pub(crate) mask: Mask,
+    pub(crate) is_split: bool,
 }
 
 /// Lanes of one warp that have done a collective together, perhaps from different lines.
@@ -194,6 +212,19 @@ impl<O: Observer> Observer for Option<O> {
     forward_events!(if_present);
 
     #[inline(always)]
+    fn visit(&mut self, visits: &[Visit]) {
+        if let Some(observer) = self {
+            observer.visit(visits);
+        }
+    }
+
+    #[inline(always)]
+    fn may_follow_values(&self, state: &O::Block, bytes: u32) -> bool {
+        self.as_ref()
+            .is_some_and(|observer| observer.may_follow_values(state, bytes))
+    }
+
+    #[inline(always)]
     fn follows_values(&self, state: &O::Block) -> bool {
         self.as_ref()
             .is_some_and(|observer| observer.follows_values(state))
@@ -217,9 +248,9 @@ impl<O: Observer> Observer for Option<O> {
     }
 
     #[inline(always)]
-    fn repeat_shared(&mut self, site: Site, spread: &Spread) {
+    fn repeat_shared<'s>(&mut self, requests: impl Iterator<Item = (Site, &'s Spread)> + Clone) {
         if let Some(observer) = self {
-            observer.repeat_shared(site, spread);
+            observer.repeat_shared(requests);
         }
     }
 
@@ -237,6 +268,17 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
     type Block = (A::Block, B::Block);
 
     forward_events!(to_both);
+
+    #[inline(always)]
+    fn visit(&mut self, visits: &[Visit]) {
+        self.0.visit(visits);
+        self.1.visit(visits);
+    }
+
+    #[inline(always)]
+    fn may_follow_values(&self, state: &Self::Block, bytes: u32) -> bool {
+        self.0.may_follow_values(&state.0, bytes) || self.1.may_follow_values(&state.1, bytes)
+    }
 
     #[inline(always)]
     fn follows_values(&self, state: &Self::Block) -> bool {
@@ -259,9 +301,9 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
     }
 
     #[inline(always)]
-    fn repeat_shared(&mut self, site: Site, spread: &Spread) {
-        self.0.repeat_shared(site, spread);
-        self.1.repeat_shared(site, spread);
+    fn repeat_shared<'s>(&mut self, requests: impl Iterator<Item = (Site, &'s Spread)> + Clone) {
+        self.0.repeat_shared(requests.clone());
+        self.1.repeat_shared(requests);
     }
 
     fn minds_barriers(&self) -> bool {

@@ -9,7 +9,7 @@ pub(crate) mod serial;
 
 use diagnostic::Kind;
 
-use crate::exec::{Deferred, Executor, Heap, Launch, Log, Stop};
+use crate::exec::{Deferred, Executor, Heap, Launch, Log, Shelf, Stop};
 use crate::finding::Findings;
 use crate::kernel::PlaceId;
 use crate::observe::aliases::AliasChecker;
@@ -171,6 +171,7 @@ fn new_executor<'a>(
     let touches = plan.notes_touches.then(Touches::default);
     let observers = ((footprint, (tally, touches)), checkers);
     let mut executor = Executor::new(launch, observers, plan.new_log(), plan.budget);
+    executor.scripts = Shelf::open(launch);
     executor.is_undoable = is_parallel || is_checked;
     executor.deferred = (is_parallel && !launch.kernel.signals).then(Deferred::default);
     executor

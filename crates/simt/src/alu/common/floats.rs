@@ -10,7 +10,25 @@ use crate::alu::lift::{Body, Column, Lane, compute, lifted, store};
 use crate::alu::real::{Real, saturate};
 use crate::alu::rounding::{self, Exact};
 use crate::alu::short::{Brain, Half, Short, fma_to_odd};
-use crate::registers::LANES;
+use crate::registers::{LANES, Row};
+
+/// The commonest operation of all, which a caller may do for itself with [`multiply_add`].
+pub(crate) const MULTIPLY_ADD: Operation = Operation::new(Opcode::Fma, F32);
+
+#[inline(always)]
+pub(crate) fn multiply_add(a: &Row, b: &Row, c: &Row) -> Row {
+    let mut result = [0; LANES];
+    for lane in 0..LANES {
+        let [a, b, c] = [a[lane], b[lane], c[lane]].map(f32::from_bits);
+        result[lane] = fused(a, b, c).to_bits();
+    }
+    result
+}
+
+#[inline(always)]
+fn fused<T: Real>(a: T, b: T, c: T) -> T {
+    a.mul_add(b, c).settled([a, c, b])
+}
 
 pub(super) fn real<T: Real + Lane>(opcode: Opcode) -> Option<Body> {
     Some(match opcode {
@@ -18,7 +36,7 @@ pub(super) fn real<T: Real + Lane>(opcode: Opcode) -> Option<Body> {
         Opcode::Sub => lifted!(|a: T, b: T| (a - b).settled([a, b])),
         Opcode::Mul(_) => lifted!(|a: T, b: T| (a * b).settled([a, b])),
         Opcode::Div => lifted!(|a: T, b: T| (a / b).settled([b, a])),
-        Opcode::Fma => lifted!(|a: T, b: T, c: T| a.mul_add(b, c).settled([a, c, b])),
+        Opcode::Fma => lifted!(|a: T, b: T, c: T| fused(a, b, c)),
         Opcode::Rcp => lifted!(|a: T| (T::ONE / a).settled([a])),
         Opcode::Sqrt => lifted!(|a: T| a.sqrt().settled([a])),
         Opcode::Neg => lifted!(|a: T| (-a).settled([a])),

@@ -14,6 +14,8 @@ use super::lift::{Body, Column, Halves, Lane, compute, lifted, on_predicates, st
 use super::short::{Brain, Half};
 use crate::registers::{LANES, blend};
 
+pub(crate) use floats::{MULTIPLY_ADD, multiply_add};
+
 /// The fast loop for an operation with this many results, if there is one.
 pub(super) fn body(operation: Operation, results: usize) -> Option<Body> {
     let Operation {

@@ -11,7 +11,7 @@ pub use lines::{LaunchProfile, LineCounters};
 pub use profile::Counters;
 
 use self::loops::Loop;
-use super::{Access, Home, Lanes, Observer, Spread};
+use super::{Access, Home, Lanes, Observer, Spread, Visit};
 use crate::exec::Launch;
 use crate::kernel::{End, Kernel, MemoryOp, Place, Purpose, SegmentId, Site, Unit};
 use crate::registers::Mask;
@@ -120,15 +120,25 @@ impl Observer for Tally<'_> {
         self.segments[segment as usize].splits += u64::from(split);
     }
 
+    #[inline(always)]
+    fn visit(&mut self, visits: &[Visit]) {
+        for visit in visits {
+            self.enter(&mut (), visit.segment, visit.mask);
+            self.segments[visit.segment as usize].splits += u64::from(visit.is_split);
+        }
+    }
+
     fn needs_only_one(&self, _: &MemoryOp, home: Home) -> bool {
         matches!(home, Home::Shared(_))
     }
 
     #[inline(always)]
-    fn repeat_shared(&mut self, site: Site, spread: &Spread) {
-        let counters = &mut self.accesses[site as usize];
-        counters.shared_requests += 1;
-        counters.bank_conflicts += u64::from(spread.conflicts.get().unwrap_or(0));
+    fn repeat_shared<'s>(&mut self, requests: impl Iterator<Item = (Site, &'s Spread)> + Clone) {
+        for (site, spread) in requests {
+            let counters = &mut self.accesses[site as usize];
+            counters.shared_requests += 1;
+            counters.bank_conflicts += u64::from(spread.conflicts.get().unwrap_or(0));
+        }
     }
 
     #[inline]

@@ -181,6 +181,11 @@ impl Observer for JunkTracker<'_> {
         !block.warps.is_empty()
     }
 
+    #[inline(always)]
+    fn may_follow_values(&self, block: &BlockJunk, bytes: u32) -> bool {
+        self.follows_values(block) || bytes > block.shared.defined_bytes() || self.trial.is_some()
+    }
+
     fn needs_only_one(&self, op: &MemoryOp, home: Home) -> bool {
         match home {
             // The race check, which runs beside this, sees to it that such a buffer is never written.
