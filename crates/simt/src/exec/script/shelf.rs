@@ -14,8 +14,9 @@ use crate::observe::Observer;
 use crate::registers::Slot;
 
 /// The instructions that must run to pay for each operation that a writer looks at. So a small launch
-/// writes none, and writing is never more than a small part of a large one.
-const PRICE: u64 = 64;
+/// writes none, and writing is never more than a small part of a large one. The tests pay less, so
+/// that their launches can be short.
+const PRICE: u64 = if cfg!(test) { 64 } else { 512 };
 
 /// The most scripts for one warp at one segment, which differ in their premises.
 const MOST_VERSIONS: usize = 16;
