@@ -144,6 +144,60 @@ __global__ void source_reused_too_soon(int* out) {
     tile[threadIdx.x] = 0;  //~ error[race] an asynchronous copy out of it
 }
 
+#define WRITE_BACK(to, from)                                                                                   \
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256;"                                \
+                 "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"                                     \
+                 : : "l"(to), "r"(shared(from)) : "memory")
+
+//@ launch never_fenced<<<1, 64>>>(out=uninit:64)
+__global__ void never_fenced(int* out) {
+    __shared__ __align__(16) int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    if (threadIdx.x == 0) WRITE_BACK(out, tile);  //~ warning[race] an old value of `tile[0]`, as no proxy fence
+}
+
+//@ launch fenced_by_one_before_the_barrier<<<1, 64>>>(out=uninit:64)
+__global__ void fenced_by_one_before_the_barrier(int* out) {
+    __shared__ __align__(16) int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    if (threadIdx.x == 0) asm volatile("fence.proxy.async;" : : : "memory");
+    __syncthreads();
+    if (threadIdx.x == 0) WRITE_BACK(out, tile);  //~ warning[race] an old value of `tile[32]`
+}
+
+//@ launch fenced_for_global_memory<<<1, 64>>>(out=uninit:64)
+__global__ void fenced_for_global_memory(int* out) {
+    __shared__ __align__(16) int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    asm volatile("fence.proxy.async.global;" : : : "memory");
+    __syncthreads();
+    if (threadIdx.x == 0) WRITE_BACK(out, tile);  //~ warning[race] as no proxy fence
+}
+
+//@ launch fenced_by_one_after_the_barrier<<<1, 64>>>(out=uninit:64)
+//@ gives out: 0 1 2
+__global__ void fenced_by_one_after_the_barrier(int* out) {
+    __shared__ __align__(16) int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+    asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
+    WRITE_BACK(out, tile);
+}
+
+//@ launch copied_in_and_out<<<1, 64>>>(in=iota:64, out=uninit:64)
+//@ gives out: 0 1 2
+__global__ void copied_in_and_out(const int* in, int* out) {
+    __shared__ __align__(16) int tile[64];
+    __shared__ long long barrier;
+    start(&barrier);
+    if (threadIdx.x != 0) return;
+    BULK_COPY(tile, in, 256, &barrier);
+    await_first_phase(&barrier);
+    WRITE_BACK(out, tile);
+}
+
 //@ launch bulk_of_a_ragged_size<<<1, 32>>>(in=iota:200)
 __global__ void bulk_of_a_ragged_size(const int* in) {
     __shared__ __align__(16) int tile[200];

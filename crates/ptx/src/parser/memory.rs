@@ -4,8 +4,8 @@ use super::body::Body;
 use super::lexer::Lexer;
 use super::modifiers::Modifiers;
 use crate::{
-    Address, Atomic, AtomicOp, ConvertAddress, InstructionKind, Load, Ordering, Predicate, Sample,
-    Scope, Space, Store, Type,
+    Address, Asynchronous, Atomic, AtomicOp, ConvertAddress, InstructionKind, Load, Ordering,
+    Predicate, Sample, Scope, Space, Store, Type,
 };
 
 pub(super) const ORDERINGS: [(&str, Ordering); 6] = [
@@ -213,11 +213,15 @@ impl<'a> Body<'a, '_> {
     }
 }
 
-/// A proxy fence orders a thread's own accesses with those of the copy engine, as they are here anyway.
 pub(super) fn fence(modifiers: &mut Modifiers) -> Option<InstructionKind> {
     if modifiers.flag("proxy") {
+        let is_for_copies = modifiers.flag("async") || modifiers.flag("async::generic");
+        let is_for_shared = !modifiers.flag("global");
         modifiers.ignore(|_| true);
-        return Some(InstructionKind::Nop);
+        return Some(match is_for_copies && is_for_shared {
+            true => InstructionKind::Asynchronous(Box::new(Asynchronous::ProxyFence)),
+            false => InstructionKind::Nop,
+        });
     }
     modifiers.ignore(|word| {
         matches!(

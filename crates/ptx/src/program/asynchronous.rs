@@ -29,6 +29,8 @@ pub enum Asynchronous {
     },
     /// `commit_group`, `wait_group`, `wait_all`.
     Group(Grouping),
+    /// `fence.proxy.async`, which lets bulk copies see what has been stored in shared memory.
+    ProxyFence,
     /// `mbarrier.init`.
     InitBarrier {
         /// The barrier.

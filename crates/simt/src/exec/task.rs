@@ -37,6 +37,7 @@ impl<O: Observer> Running<'_, '_, O> {
                     *grouping,
                 );
             }
+            TaskKind::ProxyFence => self.executor.observer.fence_proxy(&mut self.block.watched),
             TaskKind::Sample { is_fetch } => self.sample(task, *is_fetch, place, mask),
         }
     }

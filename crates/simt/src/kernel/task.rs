@@ -27,6 +27,7 @@ pub(crate) enum TaskKind {
     /// The same, without the last site.
     BulkCopy,
     Group(Grouping),
+    ProxyFence,
     /// Its sources are the halves of the object, then the coordinates. Its sites are loads of 1, 2,
     /// 4, 8 and 16 bytes.
     Sample {

@@ -53,6 +53,7 @@ impl Builder<'_> {
                 }
             }
             Asynchronous::Group(grouping) => self.push_task(Task::bare(TaskKind::Group(grouping))),
+            Asynchronous::ProxyFence => self.push_task(Task::bare(TaskKind::ProxyFence)),
             Asynchronous::InitBarrier { barrier, count } => {
                 let (state, sources) = (
                     self.register(Class::Wide),

@@ -95,6 +95,9 @@ pub(crate) trait Observer {
     /// Lanes have committed their asynchronous copies, or have awaited them.
     fn group_copies(&mut self, _: &mut Self::Block, _: Lanes, _: Grouping) {}
 
+    /// Lanes have passed a fence between their stores to shared memory and the copy engine.
+    fn fence_proxy(&mut self, _: &mut Self::Block) {}
+
     /// A task has worked out the rows `to` from the rows `from`.
     fn derive(&mut self, _: &mut Self::Block, _: Lanes, _from: &[Slot], _to: &[Slot]) {}
 
@@ -176,6 +179,7 @@ macro_rules! forward_events {
             meet(meeting: &Meeting)
             converge(lanes: Lanes)
             group_copies(lanes: Lanes, grouping: Grouping)
+            fence_proxy()
             derive(lanes: Lanes, from: &[Slot], to: &[Slot])
             undefine(lanes: Lanes, place: PlaceId, undefined: &Undefined)
             barrier(segment: Option<SegmentId>)

@@ -234,6 +234,7 @@ impl Writer<'_> {
             }) => self.step(&copied, &[], Latency::Fixed(0.0)),
             // A wait that leaves later groups in flight is taken to find its own already there.
             TaskKind::Group(_) => {}
+            TaskKind::ProxyFence => return,
             TaskKind::Sample { .. } => {
                 self.busy.shared_ns += self.costs.shared.busy_ns;
                 for &site in &task.sites {

@@ -1,13 +1,16 @@
-//! Finds shared memory that is used while an asynchronous copy may still be at work on it.
+//! Finds shared memory that is used while an asynchronous copy may still be at work on it, or that a
+//! copy may read too soon.
 //!
 //! A word is safe for a thread that knows of a wait for its copy: its own wait, or another's
 //! before a barrier that both passed.
 
 mod progress;
+mod unfenced;
 
-use diagnostic::Kind;
+use diagnostic::{Kind, Severity};
 use progress::{BULK_IN, BULK_OUT, Phase, Progress, Reach, Ticket};
 use ptx::{Grouping, Scope};
+use unfenced::Unfenced;
 
 use super::{Access, Home, Lanes, Meeting, Observer};
 use crate::Finding;
@@ -18,6 +21,7 @@ use crate::registers::lanes;
 
 pub(crate) struct CopyChecker<'a> {
     launch: &'a Launch<'a>,
+    has_bulk_copies: bool,
     pub(crate) findings: Findings<PlaceId>,
 }
 
@@ -26,6 +30,7 @@ pub(crate) struct BlockCopies {
     /// The last copy to or from each word of shared memory, unless all know it to be over.
     words: Vec<Option<Copied>>,
     progress: Progress,
+    unfenced: Unfenced,
 }
 
 #[derive(Clone, Copy)]
@@ -46,13 +51,17 @@ fn phase_seen(at: Lanes, access: &Access, lane: usize) -> Phase {
 impl<'a> CopyChecker<'a> {
     /// One for a launch, if its kernel makes any such copy.
     pub(crate) fn new(launch: &'a Launch<'a>) -> Option<Self> {
-        let copies = launch
-            .kernel
-            .accesses
-            .iter()
-            .any(|op| matches!(op.purpose, Purpose::Copy | Purpose::BulkCopy));
-        copies.then(|| Self {
+        let has = |purpose| {
+            launch
+                .kernel
+                .accesses
+                .iter()
+                .any(|op| op.purpose == purpose)
+        };
+        let has_bulk_copies = has(Purpose::BulkCopy);
+        (has_bulk_copies || has(Purpose::Copy)).then(|| Self {
             launch,
+            has_bulk_copies,
             findings: Findings::default(),
         })
     }
@@ -65,6 +74,15 @@ impl<'a> CopyChecker<'a> {
             (Purpose::BulkCopy, false) => Some(BULK_OUT),
             _ => None,
         };
+        let words = bytes.start as usize / 4..bytes.end.div_ceil(4) as usize;
+        if writes {
+            let store = issuer.is_none().then_some(access.site);
+            block.unfenced.write(words.clone(), store);
+        } else if issuer.is_some()
+            && let Some(store) = block.unfenced.find(words.clone())
+        {
+            self.report_unfenced(at, access, lane, store);
+        }
         let progress = &block.progress;
         let new = issuer.map(|issuer| Copied {
             site: access.site,
@@ -72,7 +90,7 @@ impl<'a> CopyChecker<'a> {
             ticket: progress.ticket(warp, issuer),
         });
         let mut early = None;
-        for word in &mut block.words[bytes.start as usize / 4..bytes.end.div_ceil(4) as usize] {
+        for word in &mut block.words[words] {
             word.take_if(|old| progress.has_reached(old.ticket, Reach::Block));
             if let Some(old) = word.filter(|old| old.writes || writes) {
                 // Copies of one batch may overlap, as they do where indices are clamped.
@@ -123,6 +141,20 @@ impl<'a> CopyChecker<'a> {
                 .with(launch.kernel.place(copy), why.to_owned())
         });
     }
+
+    #[cold]
+    fn report_unfenced(&mut self, at: Lanes, access: &Access, lane: usize, store: Site) {
+        let (kernel, copy) = (self.launch.kernel, access.op.place);
+        let store = kernel.access(store).place;
+        let likeness = Likeness::new(Kind::Race, [store, copy], 2).with_severity(Severity::Warning);
+        self.findings.add(likeness, at.warp.block.into(), 1, || {
+            let element = access.element(lane);
+            let message = format!("a bulk copy may read an old value of `{element}`, as no proxy fence follows the store");
+            Finding::new(Kind::Race, message, kernel.place(copy), "copied here".to_owned())
+                .with(kernel.place(store), "stored here".to_owned())
+                .with_help("a barrier orders threads, and not the copy engine: have each thread run `fence.proxy.async` after its stores, before the barrier")
+        });
+    }
 }
 
 /// A fence or a flag is taken to pass on all that its lanes know. Whether it does is for the race check to say.
@@ -130,8 +162,10 @@ impl Observer for CopyChecker<'_> {
     type Block = BlockCopies;
 
     fn begin_block(&mut self, block: &mut BlockCopies, _: u32) {
+        let words = self.launch.shared_bytes().div_ceil(4) as usize;
         *block = BlockCopies {
-            words: vec![None; self.launch.shared_bytes().div_ceil(4) as usize],
+            words: vec![None; words],
+            unfenced: Unfenced::new(if self.has_bulk_copies { words } else { 0 }),
             progress: Progress::new(self.launch.warps()),
         };
     }
@@ -173,6 +207,10 @@ impl Observer for CopyChecker<'_> {
 
     fn fence(&mut self, block: &mut BlockCopies, at: Lanes, _: Scope) {
         block.progress.publish(at.warp.index, at.mask);
+    }
+
+    fn fence_proxy(&mut self, block: &mut BlockCopies) {
+        block.unfenced.fence();
     }
 
     fn meet(&mut self, block: &mut BlockCopies, meeting: &Meeting) {
