@@ -1,7 +1,7 @@
 // What the lanes of a warp can do together by shuffles, in a one-dimensional block.
 //
 // A shuffle reads another lane's register, so a warp needs neither shared memory nor a barrier.
-// Every lane of the warp must make each call that shuffles, and for `sum_over_warps` the whole block.
+// Every lane of the warp must make each call that shuffles, and for a `sum_over` one the whole block.
 #pragma once
 
 constexpr int WARP_LANES = 32;
@@ -35,7 +35,7 @@ __device__ inline unsigned warp_total(unsigned value) {
 }
 
 struct WarpSums {
-    unsigned before;  // the sum over the warps numbered below this one
+    unsigned before;  // the sum over the warps, or the threads, numbered below this one
     unsigned total;   // the sum over the whole block
 };
 
@@ -48,6 +48,14 @@ __device__ inline WarpSums sum_over_warps(unsigned value) {
     __syncthreads();  // every warp's value is in place
     unsigned mine = lane_index() < THREADS / WARP_LANES ? values[lane_index()] : 0;
     return {warp_total(lane_index() < warp_index() ? mine : 0), warp_total(mine)};
+}
+
+// The same, with one value a thread.
+template <int THREADS>
+__device__ inline WarpSums sum_over_threads(unsigned value) {
+    unsigned running = warp_running_sum(value);
+    WarpSums warps = sum_over_warps<THREADS>(running);
+    return {warps.before + running - value, warps.total};
 }
 
 // Clears the highest set bit of `bits`, which must have one, and returns its number. This is the

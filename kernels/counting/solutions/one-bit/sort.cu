@@ -8,13 +8,6 @@
 
 constexpr int THREADS = 1024;
 
-// The sum of `value` over the threads before this one, and over the whole block.
-__device__ inline WarpSums scan_block(unsigned value) {
-    unsigned running = warp_running_sum(value);
-    WarpSums warps = sum_over_warps<THREADS>(running);
-    return {warps.before + running - value, warps.total};
-}
-
 __global__ void count_ones(const unsigned* keys, int n, int bit, unsigned* ones) {
     int i = blockIdx.x * THREADS + threadIdx.x;
     int count = __syncthreads_count(i < n && keys[i] >> bit & 1);
@@ -26,7 +19,7 @@ __global__ void scan_ones(unsigned* ones, int tiles) {
     unsigned carried = 0;
     for (int first = 0; first < tiles; first += THREADS) {
         int tile = first + threadIdx.x;
-        WarpSums sums = scan_block(tile < tiles ? ones[tile] : 0);
+        WarpSums sums = sum_over_threads<THREADS>(tile < tiles ? ones[tile] : 0);
         if (tile < tiles) ones[tile] = carried + sums.before;
         carried += sums.total;
         __syncthreads();  // nobody is still reading this round's sums
@@ -37,7 +30,7 @@ __global__ void scan_ones(unsigned* ones, int tiles) {
 __global__ void split(const unsigned* from, unsigned* to, int n, int bit, const unsigned* ones) {
     int i = blockIdx.x * THREADS + threadIdx.x;
     unsigned key = i < n ? from[i] : 0, is_one = key >> bit & 1;
-    int ones_before = ones[blockIdx.x] + scan_block(is_one).before;
+    int ones_before = ones[blockIdx.x] + sum_over_threads<THREADS>(is_one).before;
     int zeros = n - ones[gridDim.x];
     if (i < n) to[is_one ? zeros + ones_before : i - ones_before] = key;
 }

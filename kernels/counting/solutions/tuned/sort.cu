@@ -51,7 +51,7 @@ count_digits(const unsigned* __restrict__ keys, int n, Posts* posts, int rows) {
 // One block turns one pass's totals into where each digit starts.
 __global__ void scan_totals(Posts* posts, int rows) {
     unsigned& word = posts[blockIdx.x * rows][threadIdx.x];
-    word = RUNNING_COUNT | scan_block(word).before;
+    word = RUNNING_COUNT | sum_over_threads<THREADS>(word).before;
 }
 
 __global__ void __launch_bounds__(THREADS)

@@ -16,14 +16,6 @@ constexpr int TILE = ROWS * THREADS;
 
 __device__ inline unsigned digit_of(unsigned key, int pass) { return key >> BITS * pass & (DIGITS - 1); }
 
-// The sum of `value` over the threads before this one, and over the whole block. It holds a barrier,
-// and another must stand between two calls.
-__device__ inline WarpSums scan_block(unsigned value) {
-    unsigned running = warp_running_sum(value);
-    WarpSums warps = sum_over_warps<THREADS>(running);
-    return {warps.before + running - value, warps.total};
-}
-
 // The mask of the lanes whose digit is the same as this one's.
 __device__ inline unsigned lanes_with(unsigned digit) {
     unsigned equals = EVERY_LANE;
@@ -82,7 +74,7 @@ __device__ inline void sort_tile(const unsigned* __restrict__ from, unsigned* __
     unsigned count = 0;
     for (int warp = 0; warp < WARPS; warp++) count += by_warp[warp][threadIdx.x];
     counted(count);
-    unsigned start = scan_block(count).before;
+    unsigned start = sum_over_threads<THREADS>(count).before;
     count_to_place(by_warp, start);
     __syncthreads();  // every warp has its places
 

@@ -24,7 +24,7 @@ __global__ void scan_counts(unsigned* counts, int tiles, unsigned* totals) {
     unsigned *row = counts + blockIdx.x * tiles, carried = 0;
     for (int first = 0; first < tiles; first += THREADS) {
         int tile = first + threadIdx.x;
-        WarpSums sums = scan_block(tile < tiles ? row[tile] : 0);
+        WarpSums sums = sum_over_threads<THREADS>(tile < tiles ? row[tile] : 0);
         if (tile < tiles) row[tile] = carried + sums.before;
         carried += sums.total;
         __syncthreads();  // nobody is still reading this round's sums
@@ -35,7 +35,7 @@ __global__ void scan_counts(unsigned* counts, int tiles, unsigned* totals) {
 __global__ void __launch_bounds__(THREADS)
 place_keys(const unsigned* from, unsigned* to, int n, int pass, const unsigned* earlier,
            const unsigned* totals) {
-    unsigned start = scan_block(totals[threadIdx.x]).before + earlier[threadIdx.x * gridDim.x + blockIdx.x];
+    unsigned start = sum_over_threads<THREADS>(totals[threadIdx.x]).before + earlier[threadIdx.x * gridDim.x + blockIdx.x];
     sort_tile(from, to, n, pass, [](unsigned) {}, [=](unsigned) { return start; });
 }
 
