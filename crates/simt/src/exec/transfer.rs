@@ -90,16 +90,31 @@ pub(super) fn copy<const N: usize>(
     }
 }
 
-#[inline(never)]
+/// Each lane fetches the word that holds its part, and then all cut theirs out at once.
+#[inline(always)]
 fn load_bytes(warp: &mut Warp, memory: &(impl Load + ?Sized), access: &Access) {
-    let op = access.op;
+    let (op, mask) = (access.op, access.spread.mask);
     for (&slot, within) in op.results.iter().zip(part_offsets(op)) {
-        let row = &mut warp.registers.rows[slot as usize];
-        for lane in lanes(access.spread.mask) {
-            row[lane] = extend(
-                op,
-                words::load(memory, access.offsets[lane] + within, op.part_size),
-            );
+        let mut values = words_holding(memory, access, within);
+        for (value, offset) in values.iter_mut().zip(access.offsets) {
+            let part = words::extract(*value, offset.wrapping_add(within), op.part_size);
+            *value = extend(op, part);
+        }
+        blend(&mut warp.registers.rows[slot as usize], &values, mask);
+    }
+}
+
+/// For each active lane, the word that holds this byte of what it accesses.
+#[inline(never)]
+fn words_holding(memory: &(impl Load + ?Sized), access: &Access, within: u32) -> Row {
+    let word = |offset: u32| memory.word((offset + within) as usize / 4);
+    match (access.spread.pattern, access.spread.mask) {
+        (Pattern::Uniform, _) => [word(access.lowest); LANES],
+        (_, ALL_LANES) => access.offsets.map(word),
+        (_, mask) => {
+            let mut values = [0; LANES];
+            lanes(mask).for_each(|lane| values[lane] = word(access.offsets[lane]));
+            values
         }
     }
 }
@@ -254,6 +269,7 @@ fn part_offsets(op: &MemoryOp) -> impl Iterator<Item = u32> {
     (0..op.size >> op.part_size.trailing_zeros()).map(|part| part * op.part_size)
 }
 
+#[inline(always)]
 pub(super) fn extend(op: &MemoryOp, part: u32) -> u32 {
     if op.signed {
         extend_sign(part, op.part_size)
