@@ -35,7 +35,8 @@ __global__ void scan_counts(unsigned* counts, int tiles, unsigned* totals) {
 __global__ void __launch_bounds__(THREADS)
 place_keys(const unsigned* from, unsigned* to, int n, int pass, const unsigned* earlier,
            const unsigned* totals) {
-    unsigned start = sum_over_threads<THREADS>(totals[threadIdx.x]).before + earlier[threadIdx.x * gridDim.x + blockIdx.x];
+    unsigned smaller = sum_over_threads<THREADS>(totals[threadIdx.x]).before;
+    unsigned start = smaller + earlier[threadIdx.x * gridDim.x + blockIdx.x];
     sort_tile(from, to, n, pass, [](unsigned) {}, [=](unsigned) { return start; });
 }
 
