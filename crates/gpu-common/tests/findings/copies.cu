@@ -117,13 +117,15 @@ __global__ void bulk_awaited_by_one(const int* in, int* out) {
     out[threadIdx.x] = tile[threadIdx.x];  //~ error[race] only another thread has awaited
 }
 
+#define COPY_OUT(to, from, then)                                                                               \
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256; cp.async.bulk.commit_group;" then \
+                 : : "l"(to), "r"(shared(from)) : "memory")
+
 __device__ void write_back(int* tile, int* out) {
     tile[threadIdx.x] = threadIdx.x;
     asm volatile("fence.proxy.async;" : : : "memory");
     __syncthreads();
-    if (threadIdx.x != 0) return;
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256; cp.async.bulk.commit_group;"
-                 : : "l"(out), "r"(shared(tile)) : "memory");
+    if (threadIdx.x == 0) COPY_OUT(out, tile, "");
 }
 
 //@ launch source_reused_after_the_wait<<<1, 64>>>(out=uninit:64)
@@ -144,10 +146,7 @@ __global__ void source_reused_too_soon(int* out) {
     tile[threadIdx.x] = 0;  //~ error[race] an asynchronous copy out of it
 }
 
-#define WRITE_BACK(to, from)                                                                                   \
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256;"                                \
-                 "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"                                     \
-                 : : "l"(to), "r"(shared(from)) : "memory")
+#define WRITE_BACK(to, from) COPY_OUT(to, from, "cp.async.bulk.wait_group 0;")
 
 //@ launch never_fenced<<<1, 64>>>(out=uninit:64)
 __global__ void never_fenced(int* out) {
