@@ -39,6 +39,7 @@ pub(crate) fn lines(
         let reference = examiner.policy.reference(name);
         let mut rungs = exercise.solution_names();
         rungs.retain(|it| !exercise.is_meant_to_fail(it));
+        // Estimating the rungs takes seconds, so it is done only for work that has a standing.
         if Standing::of(outcome, reference, &rungs, &[]).is_none() {
             continue;
         }
