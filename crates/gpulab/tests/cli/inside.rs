@@ -148,6 +148,18 @@ fn a_value_is_followed_through_shared_memory_and_shuffles_to_the_inputs() {
 }
 
 #[test]
+fn a_helpers_index_is_not_taken_for_the_callers() {
+    let source = "
+        __device__ int at(const int* in, int i) { return in[i]; }
+        __global__ void k(const int* in, int* out) {
+            int i = threadIdx.x;
+            out[i] = at(in, i + 7);
+        }";
+    let words = "i32:16:iota i32:4:zeros --block 4 --why out[2]";
+    run(&Desk::new(), source, words).expect(0, &["where k's i = 2, at's i = 9"]);
+}
+
+#[test]
 fn recursion_and_overruns_do_not_mislead() {
     let source = r"
 __device__ int sum(const int* in, int n) {

@@ -70,6 +70,17 @@ impl<'a> Names<'a> {
         Self { launch, guesses }
     }
 
+    /// What goes before a variable's name to say whose it is, if another function has one of that name.
+    pub(super) fn owner(&self, variable: usize) -> String {
+        let all = &self.launch.kernel.named;
+        let Named { name, function, .. } = &all[variable];
+        let is_namesake = |it: &Named| it.name.text == name.text && it.function != *function;
+        match all.iter().any(is_namesake) {
+            true => format!("{function}'s "),
+            false => String::new(),
+        }
+    }
+
     pub(super) fn spot(&self, address: u64) -> Spot<'a> {
         let Some(area) = area(&self.launch, address) else {
             return Spot::Nowhere;

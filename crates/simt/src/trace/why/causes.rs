@@ -174,11 +174,14 @@ impl Inquiry<'_> {
         let origin = self.add(input, Some(deed), all.collect());
 
         let index = self.causes.len() - 1;
-        let indices = slice
-            .indices
-            .iter()
-            .flat_map(inputs)
-            .filter_map(|(it, _)| Some((it.name, it.value?)));
+        let indices = slice.indices.iter().flat_map(|read| {
+            let owner = match tape.entries[read.entry].event {
+                Event::Assigned(variable, ..) => names.owner(variable),
+                _ => String::new(),
+            };
+            let inputs = inputs(read).into_iter();
+            inputs.filter_map(move |(it, _)| Some((format!("{owner}{}", it.name), it.value?)))
+        });
         // A pointer to the start of something says nothing that the element's name does not.
         let is_telling = |value: &str| {
             !value.starts_with('&') || value.ends_with(']') && !value.ends_with("[0]")
