@@ -69,8 +69,16 @@ fn a_products_floor_is_its_arithmetic_and_its_page_has_every_rung() {
     assert!((floor_ms * 66.9e9 / 2.0 / 512_f64.powi(3) - 1.0).abs() < 0.001);
 
     let page = desk.read("out.html");
-    let names = ["this run", "naive", "tiled", "reference", "wide", "tuned"]
-        .map(|it| format!(">{it}</text>"));
+    let names = [
+        "this run",
+        "naive",
+        "tiled",
+        "reference",
+        "wide",
+        "prefetched",
+        "tuned",
+    ]
+    .map(|it| format!(">{it}</text>"));
     require_inert(&page, &names.each_ref().map(String::as_str));
     // A tile of 32 x 32 makes 8 operations of each byte that it loads, and a little less with its store.
     let tiled = page.split("<td>tiled</td>").nth(1).unwrap();

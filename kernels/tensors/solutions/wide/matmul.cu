@@ -1,18 +1,18 @@
 // Matrix product with larger patches, and wider loads.
 //
 // The reference reads shared memory once for every two multiply-adds. Here one thread owns 8 x 8
-// elements and reads four floats at once, which makes it once for every sixteen. patches.cuh has the steps.
+// elements and reads four floats at once, which makes it once for every sixteen. Read patch.cuh and steps.cuh.
 
-#include "../tuned/patches.cuh"
+#include "steps.cuh"
 
 template <bool ALIGNED>
 __global__ void __launch_bounds__(THREADS) matmul(Input<ALIGNED> a, Input<ALIGNED> b, Output<ALIGNED> c) {
     __shared__ Tiles tiles;
-    Patch patch;
+    Patch<2> patch;
     for (int first = 0; first < a.columns; first += STEP) {
         Fetched(a, b, first).put_in(tiles);
         __syncthreads();  // the tiles are full
-        patch.add_product(tiles);
+        add_product(patch, tiles);
         __syncthreads();  // nobody is still reading them
     }
     patch.store(c);
