@@ -54,7 +54,7 @@ __global__ void scan_totals(Posts* posts, int rows) {
     word = RUNNING_COUNT | sum_over_threads<THREADS>(word).before;
 }
 
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, BLOCKS_AN_SM)
 place_keys(const unsigned* __restrict__ from, unsigned* __restrict__ to, int n, int pass, Posts* posts) {
     Posts* row = posts + 1 + blockIdx.x;
     auto counted = [=](unsigned count) { post(row, OWN_COUNT | count); };

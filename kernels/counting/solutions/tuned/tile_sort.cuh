@@ -11,19 +11,25 @@ constexpr int DIGITS = 1 << BITS;
 constexpr int PASSES = 32 / BITS;
 constexpr int THREADS = DIGITS;
 constexpr int WARPS = THREADS / WARP_LANES;
-constexpr int ROWS = 24;
+constexpr int ROWS = 36;  // long tiles make long runs to store, and few tiles to look back over
 constexpr int TILE = ROWS * THREADS;
+constexpr int BLOCKS_AN_SM = 3;  // which caps a thread's registers
 
-__device__ inline unsigned digit_of(unsigned key, int pass) { return key >> BITS * pass & (DIGITS - 1); }
+// Byte number `pass` of the key, under three bytes of zeros. It is one instruction, where a shift and a mask are two.
+__device__ inline unsigned digit_of(unsigned key, int pass) { return __byte_perm(key, 0, 0x4440 + pass); }
 
-// The mask of the lanes whose digit is the same as this one's.
+// The mask of the lanes whose digit is the same as this one's. Each round is `is_one ? ones : ~ones` of a ballot.
+// Written in C++ it takes twice the instructions, as the assembler then does not test all the bits at once.
 __device__ inline unsigned lanes_with(unsigned digit) {
     unsigned equals = EVERY_LANE;
 #pragma unroll
     for (int bit = 0; bit < BITS; bit++) {
-        bool is_one = digit & 1 << bit;
-        unsigned ones = __ballot_sync(EVERY_LANE, is_one);
-        equals &= is_one ? ones : ~ones;
+        unsigned alike;
+        asm volatile("{ .reg .pred is_one; setp.ne.u32 is_one, %1, 0;"
+                     "vote.sync.ballot.b32 %0, is_one, 0xffffffff;"
+                     "@!is_one not.b32 %0, %0; }"
+                     : "=r"(alike) : "r"(digit & 1 << bit));
+        equals &= alike;
     }
     return equals;
 }
@@ -38,12 +44,14 @@ __device__ inline void count_to_place(unsigned (&by_warp)[WARPS][DIGITS], unsign
     }
 }
 
-// Gives each key of a row the next place for its digit. The first of the equals books for them all.
+// Gives each key of a row the next place for its digit. The last of the equals moves that on for them all.
 __device__ inline unsigned take_place(unsigned* next_places, unsigned digit) {
-    unsigned equals = lanes_with(digit), first = 0;
-    int rank = __popc(equals & ((1u << lane_index()) - 1));
-    if (rank == 0) first = atomicAdd(&next_places[digit], __popc(equals));
-    return __shfl_sync(EVERY_LANE, first, __ffs(equals) - 1) + rank;
+    unsigned equals = lanes_with(digit);
+    unsigned place = next_places[digit] + __popc(equals & ((1u << lane_index()) - 1));
+    __syncwarp();  // every lane has read its digit's next place
+    if (equals >> lane_index() == 1) next_places[digit] = place + 1;
+    __syncwarp();  // the next row will read the new ones
+    return place;
 }
 
 // Moves this block's tile to its places. Each thread calls `counted(count)` as soon as it knows how many
@@ -84,9 +92,11 @@ __device__ inline void sort_tile(const unsigned* __restrict__ from, unsigned* __
     __syncthreads();  // the tile is sorted, and each digit knows where it goes
 
     // Neighbours in `sorted` are mostly neighbours in `to`, so these stores coalesce.
+    auto move = [&](int i) { to[moved_by[digit_of(sorted[i], pass)] + i] = sorted[i]; };
+    if (length == TILE) {
 #pragma unroll
-    for (int row = 0; row < ROWS; row++) {
-        int i = row * THREADS + threadIdx.x;
-        if (i < length) to[moved_by[digit_of(sorted[i], pass)] + i] = sorted[i];
+        for (int row = 0; row < ROWS; row++) move(row * THREADS + threadIdx.x);
+    } else {
+        for (int i = threadIdx.x; i < length; i += THREADS) move(i);
     }
 }

@@ -32,7 +32,7 @@ __global__ void scan_counts(unsigned* counts, int tiles, unsigned* totals) {
     if (threadIdx.x == 0) totals[blockIdx.x] = carried;
 }
 
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, BLOCKS_AN_SM)
 place_keys(const unsigned* from, unsigned* to, int n, int pass, const unsigned* earlier,
            const unsigned* totals) {
     unsigned smaller = sum_over_threads<THREADS>(totals[threadIdx.x]).before;

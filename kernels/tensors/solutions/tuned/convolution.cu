@@ -2,15 +2,16 @@
 //
 // One thread owns a patch of PATCH_ROWS x 4 pixels. The reference reads shared memory once for every
 // multiply-add, and that is its limit. Here a thread loads a row of twelve pixels once, and adds it
-// into every sum that it bears on: up to 196 multiply-adds for three loads. So few loads need no
+// into every sum that it bears on: up to 168 multiply-adds for three loads. So few loads need no
 // shared memory, since the cache serves what neighbours have in common.
 
 #include "matrix.cuh"
 
 constexpr int RADIUS = 3;
 constexpr int SIDE = 2 * RADIUS + 1;
-constexpr int PATCH_ROWS = 8;
-constexpr int ACROSS = 32, DOWN = 4;  // a block's threads
+constexpr int PATCH_ROWS = 6;
+constexpr int THREADS = 128;  // side by side, since memory is quickest in long runs
+constexpr int BLOCKS_AN_SM = 6;  // or else the compiler spends 150 registers on loading far ahead
 
 __constant__ float weights[SIDE][SIDE];
 
@@ -27,8 +28,8 @@ __device__ inline void add_row(Four& sums, const float (&row)[SIDE], const Four 
 }
 
 template <bool ALIGNED>
-__global__ void __launch_bounds__(ACROSS * DOWN) convolution(Input<ALIGNED> in, Output<ALIGNED> out) {
-    int top = (blockIdx.y * DOWN + threadIdx.y) * PATCH_ROWS, left = (blockIdx.x * ACROSS + threadIdx.x) * 4;
+__global__ void __launch_bounds__(THREADS, BLOCKS_AN_SM) convolution(Input<ALIGNED> in, Output<ALIGNED> out) {
+    int top = blockIdx.y * PATCH_ROWS, left = (blockIdx.x * THREADS + threadIdx.x) * 4;
     if (!out.has(top, left)) return;
 
     // Once the loops are unrolled every index is a constant, so the arrays stay in registers.
@@ -47,13 +48,13 @@ __global__ void __launch_bounds__(ACROSS * DOWN) convolution(Input<ALIGNED> in, 
 }
 
 void launch_convolution(const float* in, const float* filter, float* out, int rows, int columns) {
-    constexpr int WIDTH = 4 * ACROSS, HEIGHT = PATCH_ROWS * DOWN;
+    constexpr int WIDTH = 4 * THREADS;
     if (rows == 0 || columns == 0) return;
     cudaMemcpyToSymbol(weights, filter, sizeof(weights), 0, cudaMemcpyDeviceToDevice);
-    dim3 tiles((columns + WIDTH - 1) / WIDTH, (rows + HEIGHT - 1) / HEIGHT), block(ACROSS, DOWN);
+    dim3 tiles((columns + WIDTH - 1) / WIDTH, (rows + PATCH_ROWS - 1) / PATCH_ROWS);
     if (columns % 4 == 0) {
-        convolution<true><<<tiles, block>>>({in, rows, columns}, {out, rows, columns});
+        convolution<true><<<tiles, THREADS>>>({in, rows, columns}, {out, rows, columns});
     } else {
-        convolution<false><<<tiles, block>>>({in, rows, columns}, {out, rows, columns});
+        convolution<false><<<tiles, THREADS>>>({in, rows, columns}, {out, rows, columns});
     }
 }

@@ -1,13 +1,13 @@
 // Softmax that reads each element once.
 //
-// One block owns one row, and one thread sixteen of its elements, in four fours. The reference reads
+// One block owns one row, and one thread 32 of its elements, in eight fours. The reference reads
 // the row a second time, and takes exp three times for each element. Here the row stays in registers,
 // and the block has as many warps as that takes. Only a row that is too long for any block is read again.
 
 #include "matrix.cuh"
 #include "over_block.cuh"
 
-constexpr int FOURS = 4;
+constexpr int FOURS = 8;
 constexpr int MAX_THREADS = 1024;
 
 // This thread's share of the stretch of its row that starts at `first`.
