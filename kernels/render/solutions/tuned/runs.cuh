@@ -12,9 +12,10 @@ constexpr int TILE_SHIFT = 5;  // a tile is 32 pixels a side
 constexpr int MAX_TILES = 1024;
 constexpr int CHUNK = 2048;
 
-// A circle gets a copy for each tile that it is near. If any chunk would need more copies than this, or
-// a longer run, the circles are large or crowded, and the frame is drawn from the masks.
-constexpr int MAX_COPIES = CHUNK * 11 / 8;
+// A circle gets a copy for each tile that it is near. If any chunk would need more extra copies than this,
+// or a longer run, the circles are large or crowded, and the frame is drawn from the masks.
+constexpr int MAX_EXTRA_COPIES = CHUNK * 3 / 8;
+constexpr int MAX_COPIES = CHUNK + MAX_EXTRA_COPIES;
 constexpr int LONGEST_RUN = 64;
 
 // The colour stays behind. Copying it would cost as much as fetching it later does.

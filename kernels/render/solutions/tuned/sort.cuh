@@ -173,7 +173,9 @@ __device__ inline void mark_and_sort(const Scene& scene, const Bins& bins, const
     int copies = place_circles(scene, bins, runs, chunk, homes);
     store_masks(bins, chunk);
 
-    bool is_sorted = copies <= MAX_COPIES && sort_by_tile(scene, runs, homes, chunk);
+    // A short last chunk has room for large circles, but the whole launch would wait while it sorted them in vain.
+    int circles = min(CHUNK, scene.circles - int(blockIdx.x) * CHUNK);
+    bool is_sorted = copies - circles <= MAX_EXTRA_COPIES && sort_by_tile(scene, runs, homes, chunk);
     if (threadIdx.x == 0) runs.is_sorted[blockIdx.x] = is_sorted;
     if (!is_sorted) return;
     // One thread for each slot, and not for each circle, makes the stores coalesce.
