@@ -5,7 +5,7 @@ use exercise::{Exercise, Plan, TUNED, Timing};
 use gpu_common::{Clock, Device};
 
 use super::libraries;
-use super::pairings::{Goal, PAIRINGS, Pairing, RETURNS_A_COUNT};
+use super::pairings::{Goal, PAIRINGS, Pairing, Peer, RETURNS_A_COUNT};
 use super::row::Row;
 
 /// Times every pairing whose problem is among `exercises`.
@@ -19,38 +19,50 @@ pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> 
         ))
     };
     let pairings: Vec<_> = PAIRINGS.iter().filter_map(entered).collect();
-    let requests: Vec<_> = pairings
-        .iter()
-        .filter_map(|(pairing, _)| Some((pairing.problem, pairing.library?.1)))
-        .collect();
-    let mut library_times = libraries::time(&requests)?.into_iter();
+    let (mut of_toolkit, mut of_pytorch) = (Vec::new(), Vec::new());
+    for (pairing, _) in &pairings {
+        match pairing.peer {
+            Peer::Copy => {}
+            Peer::Toolkit(_, sizes) => of_toolkit.push((pairing.problem, sizes)),
+            Peer::PyTorch(_, job) => of_pytorch.push((job, pairing.case)),
+        }
+    }
+    let mut toolkit_times = libraries::time_toolkit(&of_toolkit)?.into_iter();
+    let mut pytorch_times = libraries::time_pytorch(&of_pytorch)?.into_iter();
 
-    let run = |(pairing, exercise): (&Pairing, &dyn Exercise)| {
-        eprintln!("Timing {} {}", pairing.problem, pairing.case);
-        let ms = time_tuned(card, exercise, pairing.case, seed)?;
-        let copy_ms = time_copy(card, pairing.bytes)?;
-        let read_back_ms = (pairing.problem == RETURNS_A_COUNT).then(|| time_read_back(card));
-        let library = pairing
-            .library
-            .and_then(|(name, _)| Some((name, library_times.next()?)));
-        let (peer, peer_ms) = library.unwrap_or(("device copy", copy_ms));
-        Ok(Row {
-            problem: pairing.problem,
-            case: pairing.case,
-            ms,
-            peer,
-            peer_ms,
-            copy_ms: Some(copy_ms),
-            read_back_ms: read_back_ms.transpose()?,
-            target_ms: Some(peer_ms / pairing.target),
-            goal_ms: Some(match pairing.goal {
-                Goal::OfPeer(speed) => peer_ms / speed,
-                Goal::OfCopy(speed) => copy_ms / speed,
-            }),
-            ..Row::default()
-        })
-    };
-    pairings.into_iter().map(run).collect()
+    let mut rows = Vec::new();
+    // A case that has several peers is timed once.
+    for alike in pairings.chunk_by(|(a, _), (b, _)| (a.problem, a.case) == (b.problem, b.case)) {
+        let (first, exercise) = alike[0];
+        eprintln!("Timing {} {}", first.problem, first.case);
+        let ms = time_tuned(card, exercise, first.case, seed)?;
+        let copy_ms = time_copy(card, first.bytes)?;
+        let read_back_ms = (first.problem == RETURNS_A_COUNT).then(|| time_read_back(card));
+        let read_back_ms = read_back_ms.transpose()?;
+        rows.extend(alike.iter().filter_map(|(pairing, _)| {
+            let (peer, peer_ms) = match pairing.peer {
+                Peer::Copy => ("device copy", copy_ms),
+                Peer::Toolkit(name, _) => (name, toolkit_times.next()?),
+                Peer::PyTorch(name, _) => (name, pytorch_times.next()?),
+            };
+            Some(Row {
+                problem: pairing.problem,
+                case: pairing.case,
+                ms,
+                peer,
+                peer_ms,
+                copy_ms: Some(copy_ms),
+                read_back_ms,
+                target_ms: Some(peer_ms / pairing.target),
+                goal_ms: Some(match pairing.goal {
+                    Goal::OfPeer(speed) => peer_ms / speed,
+                    Goal::OfCopy(speed) => copy_ms / speed,
+                }),
+                ..Row::default()
+            })
+        }));
+    }
+    Ok(rows)
 }
 
 fn time_tuned(card: &Device, exercise: &dyn Exercise, case: &str, seed: u32) -> Result<f64> {

@@ -3,13 +3,22 @@
 pub(super) struct Pairing {
     pub(super) problem: &'static str,
     pub(super) case: &'static str,
-    /// The library and the sizes to give it. With none, the peer is the copy.
-    pub(super) library: Option<(&'static str, &'static str)>,
+    pub(super) peer: Peer,
     /// The least that must be read and written.
     pub(super) bytes: usize,
     /// Our speed over the peer's.
     pub(super) target: f64,
     pub(super) goal: Goal,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Peer {
+    /// A device copy of as many bytes.
+    Copy,
+    /// A library of the toolkit's, and the sizes to give it.
+    Toolkit(&'static str, &'static str),
+    /// A library that PyTorch calls, and its job in `pytorch.py`. Its sizes are the case's.
+    PyTorch(&'static str, &'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +43,7 @@ pub(super) const PAIRINGS: &[Pairing] = &[
     Pairing {
         problem: "saxpy",
         case: "100000000",
-        library: Some(("cuBLAS", "100000000")),
+        peer: Peer::Toolkit("cuBLAS", "100000000"),
         bytes: 1200 * M,
         target: 1.05,
         goal: Goal::OfCopy(1.0),
@@ -48,7 +57,7 @@ pub(super) const PAIRINGS: &[Pairing] = &[
     Pairing {
         problem: RETURNS_A_COUNT,
         case: "40000000",
-        library: Some(("CUB", LINE)),
+        peer: Peer::Toolkit("CUB", LINE),
         bytes: 176 * M,
         target: 1.5,
         goal: Goal::OfCopy(0.9),
@@ -59,7 +68,7 @@ pub(super) const PAIRINGS: &[Pairing] = &[
     level_with("Thrust", "scatter", 12),
     Pairing {
         case: SQUARE,
-        library: Some(("cuBLAS", SQUARE)),
+        peer: Peer::Toolkit("cuBLAS", SQUARE),
         bytes: 8 * SIDE * SIDE,
         ..level_with("cuBLAS", "transpose", 8)
     },
@@ -75,6 +84,7 @@ pub(super) const PAIRINGS: &[Pairing] = &[
         goal: Goal::OfCopy(0.9),
         ..streaming("convolution", SQUARE, 8 * SIDE * SIDE)
     },
+    through_pytorch("cuDNN", "convolution"),
     matmul(CUBE, 12 * CUBE_SIDE * CUBE_SIDE),
     matmul(
         "4095x3071x2047",
@@ -89,20 +99,42 @@ pub(super) const PAIRINGS: &[Pairing] = &[
         goal: Goal::OfCopy(0.99),
         ..streaming("softmax", SQUARE, 8 * SIDE * SIDE)
     },
+    through_pytorch("PyTorch", "softmax"),
     Pairing {
         problem: "matmul_half",
         target: 0.85,
         goal: Goal::OfPeer(1.03),
         ..matmul(CUBE, 8 * CUBE_SIDE * CUBE_SIDE)
     },
+    attention("FlashAttention-2", "flash_attention", 1.0),
+    attention("cuDNN", "cudnn_attention", 0.85),
 ];
+
+const fn through_pytorch(library: &'static str, problem: &'static str) -> Pairing {
+    Pairing {
+        peer: Peer::PyTorch(library, problem),
+        target: 1.0,
+        ..streaming(problem, SQUARE, 8 * SIDE * SIDE)
+    }
+}
+
+const fn attention(library: &'static str, job: &'static str, target: f64) -> Pairing {
+    Pairing {
+        problem: "attention",
+        case: "32x4096",
+        peer: Peer::PyTorch(library, job),
+        bytes: 4 * 32 * 4096 * 128 * 2,
+        target,
+        goal: Goal::OfPeer(1.0),
+    }
+}
 
 /// The library is also told how many different values there are.
 const fn histogram(case: &'static str, sizes: &'static str, target: f64) -> Pairing {
     Pairing {
         problem: "histogram",
         case,
-        library: Some(("CUB", sizes)),
+        peer: Peer::Toolkit("CUB", sizes),
         bytes: 160 * M,
         target,
         goal: Goal::OfCopy(0.95),
@@ -113,7 +145,7 @@ const fn matmul(case: &'static str, bytes: usize) -> Pairing {
     Pairing {
         problem: "matmul",
         case,
-        library: Some(("cuBLAS", case)),
+        peer: Peer::Toolkit("cuBLAS", case),
         bytes,
         target: 0.9,
         goal: Goal::OfPeer(1.05),
@@ -124,7 +156,7 @@ const fn scan(case: &'static str, n: usize, target: f64) -> Pairing {
     Pairing {
         problem: "scan",
         case,
-        library: Some(("CUB", case)),
+        peer: Peer::Toolkit("CUB", case),
         bytes: 8 * n,
         target,
         goal: Goal::OfCopy(0.95),
@@ -135,7 +167,7 @@ const fn level_with(library: &'static str, problem: &'static str, bytes_each: us
     Pairing {
         problem,
         case: LINE,
-        library: Some((library, LINE)),
+        peer: Peer::Toolkit(library, LINE),
         bytes: bytes_each * LEN,
         target: 0.95,
         goal: Goal::OfPeer(1.0),
@@ -146,7 +178,7 @@ const fn streaming(problem: &'static str, case: &'static str, bytes: usize) -> P
     Pairing {
         problem,
         case,
-        library: None,
+        peer: Peer::Copy,
         bytes,
         target: 0.75,
         goal: Goal::OfCopy(0.95),
@@ -161,7 +193,7 @@ mod tests {
 
     #[test]
     fn every_pairing_names_a_case_and_a_tuned_solution() {
-        let course: [&dyn Exercise; 19] = [
+        let course: [&dyn Exercise; 20] = [
             &*patterns::VECTOR_ADD,
             &*patterns::MAP,
             &*patterns::GATHER,
@@ -178,6 +210,7 @@ mod tests {
             &*tensors::MATMUL,
             &*tensors::SOFTMAX,
             &*tensors::MATMUL_HALF,
+            &*tensors::ATTENTION,
             &saxpy::Saxpy,
             &scan::Scan,
             &scan::FindRepeats,
