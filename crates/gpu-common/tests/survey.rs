@@ -59,6 +59,22 @@ fn the_largest_term_names_the_bottleneck() {
     }
 }
 
+/// As the machine code of `ptxas` 13 shows.
+#[test]
+fn only_integers_at_an_address_that_is_plainly_shared_are_merged() {
+    let ms = |body| estimate(body, Coverage::Whole).terms.ms(Term::Atomics);
+    let one_a_warp = ms("if (i % 32 == 0) atomicAdd(data, 1);");
+    for (body, updates) in [
+        ("atomicAdd(data, i);", 1.0),
+        ("atomicMax(data + 1 + data[0] * blockIdx.x, i);", 1.0),
+        ("atomicOr(data + data[i], 0);", 32.0),
+        ("atomicAdd((float*)data, 1.0f);", 32.0),
+        ("atomicInc(data, ~0u);", 32.0),
+    ] {
+        assert_eq!((ms(body) / one_a_warp).round(), updates, "{body}");
+    }
+}
+
 #[test]
 fn a_second_launch_finds_a_small_array_in_the_cache() {
     let (run, _) = survey("data[i]++;", 2, Coverage::Whole);

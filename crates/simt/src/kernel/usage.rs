@@ -1,4 +1,4 @@
-//! What the code round an access says of it. The checks go by this, and the results never do.
+//! What the code round an access says of it. The checks and the time model go by this, and the results never do.
 
 use crate::registers::Slot;
 
@@ -53,6 +53,8 @@ pub(crate) struct Usage {
     pub(crate) is_always_used: bool,
     /// It is the load or the store of something like `x += y`.
     pub(crate) is_update: bool,
+    /// It is an atomic of which a card's assembler makes one for the whole warp.
+    pub(crate) is_merged: bool,
 }
 
 impl Usage {

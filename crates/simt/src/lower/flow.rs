@@ -158,6 +158,27 @@ impl Flow {
         found
     }
 
+    /// `nodes`, and all that is made from them. `more` are further pairs of a source and its product.
+    pub(super) fn ahead(
+        &self,
+        mut nodes: Vec<Node>,
+        more: impl Iterator<Item = (Node, Node)>,
+    ) -> HashSet<Node> {
+        let all = (0..).zip(&self.sources);
+        let pairs = all.flat_map(|(node, sources)| sources.iter().map(move |it| (it.0, node)));
+        let mut products = vec![Vec::new(); self.sources.len()];
+        for (source, product) in pairs.chain(more) {
+            products[source as usize].push(product);
+        }
+        let mut found = HashSet::new();
+        while let Some(node) = nodes.pop() {
+            if found.insert(node) {
+                nodes.extend(&products[node as usize]);
+            }
+        }
+        found
+    }
+
     /// Whether `rows` may differ from one time round a loop to the next: they are made from
     /// something that is set both inside it and outside.
     pub(super) fn varies(&self, rows: &[Slot], body: impl RangeBounds<SegmentId> + Clone) -> bool {

@@ -16,6 +16,7 @@ mod function;
 mod fuse;
 mod layout;
 mod matrix;
+mod merging;
 mod operands;
 mod places;
 mod prune;
@@ -70,6 +71,7 @@ pub(crate) fn lower(
     if arithmetic == Arithmetic::Traced {
         assignments::mark(&mut kernel, &rows, &holders);
     }
+    merging::mark_atomics(&mut kernel, rows.len());
     if arithmetic == Arithmetic::Simplified {
         simplify::simplify(&mut kernel, &rows);
         fuse::fuse_addresses(&mut kernel, &mut rows);

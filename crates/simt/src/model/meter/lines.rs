@@ -228,13 +228,13 @@ impl Visit<'_> {
         line.by_request |= sectors;
     }
 
-    /// The compiler merges a warp's updates of one word into one.
+    /// Lanes take turns even at one word, unless the assembler has merged their updates.
     fn count_atomics(&mut self, lines: &mut [Line], access: &Access, warp: Lanes) {
         self.work[Count::Atomics] += f64::from(self.lines);
-        let updates = if access.spread.pattern == Pattern::Scattered {
-            usize::MAX
-        } else {
-            1
+        let updates = match access.spread.pattern {
+            Pattern::Scattered => usize::MAX,
+            Pattern::Uniform if !access.op.usage.is_merged => usize::MAX,
+            _ => 1,
         };
         for lane in lanes(warp.mask).take(updates) {
             let line = &mut lines[(access.offsets[lane] / LINE_BYTES) as usize];
