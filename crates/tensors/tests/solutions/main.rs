@@ -3,8 +3,8 @@
 mod tolerances;
 
 use exercise::{Definition, Exercise, TUNED, Venue};
-use gpu_common::Platform;
 use gpu_common::model::CardProfile;
+use gpu_common::{CompilerChoice, KernelUsage, Platform, Target, compile};
 use half::f16;
 use manifest::{Arrays, Cores, Input, ManifestProblem};
 use proptest::prelude::*;
@@ -92,6 +92,27 @@ fn the_tuned_tensor_kernels_run_on_the_oldest_card() {
     };
     require_clean(&*MATMUL_HALF, TUNED, platform, "130x264x104", 1);
     require_clean(&*ATTENTION, TUNED, platform, "1x130", 1);
+}
+
+/// The simulator cannot run these paths. The assembler says when it has to wait for each product in turn.
+#[test]
+fn the_paths_for_hopper_are_assembled_as_written() {
+    for problem in [&*MATMUL_HALF as &dyn Exercise, &*ATTENTION] {
+        let source = problem.entry(TUNED).unwrap().source;
+        let compiled = compile(CompilerChoice::Auto, &source, Target::Card(90)).unwrap();
+        assert!(compiled.ptx.contains("wgmma.mma_async"));
+        assert!(
+            !compiled.log.contains("Performance Loss"),
+            "{}",
+            compiled.log
+        );
+        let kernels = KernelUsage::all_in(CompilerChoice::Auto, &source, 90).unwrap();
+        let usage = |name| kernels.iter().find(|it| it.name.contains(name)).unwrap();
+        // The host function knows by this that the path is there.
+        assert!(usage("make_maps").shared_bytes > 0);
+        // The warpgroups share out just so many, and would wait for ever for more.
+        assert_eq!(usage("_in_").registers, Some((24 + 2 * 240) / 3));
+    }
 }
 
 proptest! {

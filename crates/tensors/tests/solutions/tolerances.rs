@@ -3,14 +3,19 @@
 use exercise::Definition;
 use half::f16;
 use manifest::{Cores, Input, ManifestProblem};
-use tensors::{MATMUL, MATMUL_HALF, SOFTMAX};
+use tensors::{ATTENTION, MATMUL, MATMUL_HALF, SOFTMAX};
 
 const SIDE: usize = 24;
 const K: usize = 4096;
 
 type Dot = fn(&[(f32, f32)]) -> f32;
 
-fn passes(problem: &ManifestProblem, input: &Input, name: &str, values: Vec<f32>) -> bool {
+fn passes<T: bytemuck::Pod>(
+    problem: &ManifestProblem,
+    input: &Input,
+    name: &str,
+    values: Vec<T>,
+) -> bool {
     let (expected, mut output) = (
         problem.answer(Cores::All, input).unwrap(),
         input.blank_outputs(),
@@ -119,4 +124,19 @@ fn a_softmax_may_sum_one_by_one_but_not_in_a_half() {
             .iter()
             .fold(0.0, |sum, it| f16::from_f32(sum + it).into())
     ));
+}
+
+#[test]
+fn attention_may_not_keep_the_sums_of_its_tensor_cores_as_halves() {
+    let cases = ATTENTION.awkward_cases();
+    let case = cases.iter().find(|it| it.name == "positive").unwrap();
+    let input = ATTENTION.input(&case.params, 1);
+    let (n, value) = (input.count("n"), input.arrays.get::<f16>("v")[0].to_f32());
+    let passes_with = |keep: fn(f32) -> f32| {
+        let sum = (0..n / 16).fold(0.0, |sum, _| keep(sum + 16.0 * value));
+        let out = vec![f16::from_f32(sum / n as f32); n * 128];
+        passes(&ATTENTION, &input, "out", out)
+    };
+    assert!(passes_with(|sum| sum));
+    assert!(!passes_with(|sum| f16::from_f32(sum).into()));
 }
