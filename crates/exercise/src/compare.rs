@@ -141,7 +141,9 @@ fn boundary(first: usize, count: usize, len: usize) -> Option<String> {
     let mostly_wrong_after = 2 * count > len - first;
     (first >= 32 && first.is_power_of_two() && mostly_wrong_after).then(|| {
         let unit = if first == 32 { "warp" } else { "block" };
-        format!("the first {first} are right: it may be wrong from the second {unit} on")
+        format!(
+            "the first {first} are right: if that is one {unit}'s share, look at the second {unit}"
+        )
     })
 }
 

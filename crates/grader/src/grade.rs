@@ -64,7 +64,8 @@ fn simulate_the_largest(examination: &mut Examination<'_>) -> Result<()> {
         if let Err(reason) = examination.check_full_size(case)? {
             let problem = assignment.name();
             examination.notes.push(format!(
-                "{problem} on {case}: it was spared the run at full size, as {reason}"
+                "{problem} on {case}: it was spared the run at full size, as {reason}; \
+                 so its output was checked only on smaller inputs"
             ));
             break;
         }

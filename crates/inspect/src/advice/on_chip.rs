@@ -68,9 +68,9 @@ pub(super) fn barriers(kernel: &Evidence<'_>) -> Option<Fault> {
     is_tree.then(|| Fault {
         kind: "barriers",
         message: format!(
-            "In `{}`, each warp stops here at about {} barriers, with little to do between them. These rounds are {} of the kernel's instructions.",
+            "In `{}`, a warp stops here at a barrier after every {} instructions or so. These rounds are {} of the kernel's instructions.",
             kernel.name,
-            roughly(each),
+            roughly(ratio(rounds.warp_instructions, rounds.barriers)),
             percent(part.instructions)
         ),
         remedy: "The 32 lanes of a warp can exchange values with no barrier: by __shfl_up_sync and its kin, or by __ballot_sync and __popc if each has only a yes or a no. Do that first, and pass one value for each warp through shared memory.",

@@ -73,7 +73,7 @@ impl Term {
             }
             Self::Atomics => "atomics in global memory, which take turns",
             Self::Latency => {
-                "waiting for loads, results and barriers, with too few warps to run meanwhile"
+                "waiting for loads, results and barriers, with too little else to run meanwhile"
             }
             Self::LongestBlock => "waiting for the slowest block",
             Self::Launch => "starting the launch and its blocks",
