@@ -10,6 +10,8 @@ use gpu_common::{Simulation, text};
 
 /// What a miniature's name adds to its scored case's.
 pub const MINIATURE_SUFFIX: &str = "-small";
+/// How the name starts of a case that a handout leaves out.
+pub const HIDDEN_PREFIX: &str = "hidden-";
 
 /// The most elements that an array problem takes. Indices into twice as many still fit an `int`.
 pub const MAX_ELEMENTS: usize = 1 << 30;

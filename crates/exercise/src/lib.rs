@@ -33,8 +33,8 @@ mod trial;
 mod verdict;
 
 pub use case::{
-    Budgets, Case, MAX_ELEMENTS, MINIATURE_SUFFIX, awkward_lengths, element_count, miniature_name,
-    sides,
+    Budgets, Case, HIDDEN_PREFIX, MAX_ELEMENTS, MINIATURE_SUFFIX, awkward_lengths, element_count,
+    miniature_name, sides,
 };
 pub use check::{TimedVerdict, check_and_time};
 pub use checkout::{CheckoutFile, Driver};

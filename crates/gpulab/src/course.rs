@@ -90,6 +90,9 @@ pub(crate) fn read_own(files: OwnFiles) -> gpu_common::Result<&'static dyn Exerc
 pub(crate) fn pick(mut course: Vec<Assignment>, names: &[String]) -> Result<Vec<Assignment>> {
     for name in names {
         if !course.iter().any(|assignment| answers_to(assignment, name)) {
+            if all().iter().any(|it| answers_to(it, name)) {
+                bail!("`{name}` is built in, but this course does not set it");
+            }
             let mut known: Vec<&str> = Vec::new();
             for info in course.iter().map(|assignment| assignment.exercise.info()) {
                 for name in [info.part, info.name] {

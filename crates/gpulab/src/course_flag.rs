@@ -63,7 +63,8 @@ pub(crate) fn unlisted(course: &Course) -> Option<String> {
     let names: Vec<&str> = own.map(Assignment::name).collect();
     (!names.is_empty()).then(|| {
         format!(
-            "Note: course.toml does not list {}, so official marks leave that out.",
+            "Note: the course does not list {}, so official marks leave that out. \
+             To count it, give it a [[problem]] in course.toml.",
             names.join(", ")
         )
     })

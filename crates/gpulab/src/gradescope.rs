@@ -11,8 +11,11 @@ use gpu_common::atomic;
 
 use crate::autograde::Deadline;
 use crate::course_flag::{CourseFlag, unlisted};
+use crate::options::hide_flags_of_a_run;
+use crate::proof;
 
 #[derive(Args)]
+#[command(mut_args(hide_flags_of_a_run))]
 pub(crate) struct Command {
     /// The zip to write
     #[arg(default_value = "autograder.zip")]
@@ -30,8 +33,8 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(&self) -> Result<ExitCode> {
-        // A mistake is better found now than by the first student.
         let course = self.course.load(&self.flags)?;
+        proof::require_answers(&course.assignments, self.flags.compiler)?;
         let settings = self
             .course
             .file(&self.flags)?

@@ -10,14 +10,11 @@ use exercise::cli::Flags;
 use grader::Assignment;
 
 use crate::course_flag::{CourseFlag, unlisted};
-use crate::options::WITHHELD;
-use crate::{init, prebuild};
+use crate::options::{WITHHELD, hide_flags_of_a_run};
+use crate::{init, prebuild, proof};
 
 #[derive(Args)]
-#[command(mut_args(|it| match it.get_id().as_str() {
-    "solution" | "device" | "seed" | "json" => it.hide(true),
-    _ => it,
-}))]
+#[command(mut_args(hide_flags_of_a_run))]
 pub(crate) struct Command {
     /// The folder to write, which must be new or empty
     dir: PathBuf,
@@ -40,6 +37,7 @@ impl Command {
         );
         let course = self.course.load(flags)?;
         let own = prebuild::own_to_hand_out(&course);
+        proof::require_answers(&own, flags.compiler)?;
         for (path, text) in prebuild::files(&own, &course, flags.compiler)? {
             prebuild::write(&dir.join("kernels").join(path), text.as_bytes())?;
         }

@@ -30,6 +30,7 @@ mod peers;
 mod prebuild;
 mod profile;
 mod programs;
+mod proof;
 mod question;
 mod run;
 mod solution;

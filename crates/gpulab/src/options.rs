@@ -46,6 +46,14 @@ pub(crate) struct Options {
     time_limit: Option<u64>,
 }
 
+/// For a command that takes the usual flags, but runs nobody's work.
+pub(crate) fn hide_flags_of_a_run(flag: clap::Arg) -> clap::Arg {
+    match flag.get_id().as_str() {
+        "solution" | "device" | "seed" | "json" => flag.hide(true),
+        _ => flag,
+    }
+}
+
 impl Options {
     /// The problems that were named, less any that lack the chosen solution. With no names, they
     /// are those that the course sets, and the electives that the student has started.

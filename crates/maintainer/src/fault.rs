@@ -74,7 +74,8 @@ impl Fault {
             let count: usize = own_files.map(|(_, text)| text.matches(old).count()).sum();
             ensure!(
                 count == 1,
-                "the fault `{}` edits {old:?}, which stands {count} times in {solution}",
+                "the fault `{}` edits {old:?}, which stands {count} times in {solution}; \
+                 give text that stands there exactly once",
                 self.name
             );
         }

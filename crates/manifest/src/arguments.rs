@@ -43,17 +43,28 @@ pub(crate) struct OutputRule {
 }
 
 impl Arguments {
-    pub(crate) fn read(top: Table<'_>) -> Found<Self> {
+    /// `top_keys` are those that belong above every table.
+    pub(crate) fn read(top: Table<'_>, top_keys: &[&str]) -> Found<Self> {
         let function = top.required("function", &format!("function = {EXAMPLE}"))?;
         let signature = Signature::read(function)?;
         let table = top.required("arguments", "[arguments], with a line for each array")?;
-        let table = table.table(&signature.names())?;
+        let names = signature.names();
+        let mut strays = top_keys.iter().filter(|key| !names.contains(key));
+        if let Some((key, value)) =
+            strays.find_map(|key| Some((key, table.value.get_ref().get(*key)?)))
+        {
+            return Err(Item { key, value }.must_be("above [arguments]; move it there"));
+        }
+        let table = table.table(&names)?;
 
+        let mut parameters = signature.parameters.iter();
+        let integer = parameters.find(|it| !it.is_array && it.is_whole());
+        let length = format!("length = \"{}\"", integer.map_or("n", |it| &it.name));
         let (mut defaults, mut arrays) = (BTreeMap::new(), Vec::new());
         for parameter @ Parameter { name, .. } in &signature.parameters {
             if parameter.is_array {
-                let item = table.required(name, &format!("{name} = {{ length = \"n\" }}"))?;
-                arrays.push(ArrayRule::read(item, parameter)?);
+                let item = table.required(name, &format!("{name} = {{ {length} }}"))?;
+                arrays.push(ArrayRule::read(item, parameter, &length)?);
             } else if let Some(default) = table.optional(name, Formula::read)? {
                 defaults.insert(name.clone(), default);
             }
@@ -101,7 +112,8 @@ fn operations(top: Table<'_>) -> Found<Option<(Unit, Formula)>> {
 }
 
 impl ArrayRule {
-    fn read(item: Item<'_>, parameter: &Parameter) -> Found<Self> {
+    /// `example` is a length to suggest.
+    fn read(item: Item<'_>, parameter: &Parameter, example: &str) -> Found<Self> {
         let table = item.table(&[&["length", "output"][..], &FILL_KEYS, &OUTPUT_KEYS].concat())?;
         let name = &parameter.name;
         let is_output = match (
@@ -124,7 +136,7 @@ impl ArrayRule {
         let output = is_output.then(|| OutputRule::read(table, parameter));
         Ok(Self {
             parameter: parameter.clone(),
-            length: Formula::read(table.required("length", "length = \"n\"")?)?,
+            length: Formula::read(table.required("length", example)?)?,
             fill: fill.transpose()?,
             output: output.transpose()?,
         })

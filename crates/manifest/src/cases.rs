@@ -1,6 +1,6 @@
 //! Reads a manifest's lists of cases, and finds a scored case by its name.
 
-use exercise::{Case, MAX_ELEMENTS, element_count, sides};
+use exercise::{Case, HIDDEN_PREFIX, MAX_ELEMENTS, element_count, sides};
 use gpu_common::text;
 
 use crate::arguments::Arguments;
@@ -10,7 +10,6 @@ use crate::listed::Listed;
 use crate::shrink::{Params, Scale};
 use crate::usual;
 
-const HIDDEN: &str = "hidden-";
 /// An awkward case with a longer array than this gets bounds checks alone.
 const MOST_CHECKED: usize = 1 << 19;
 /// No awkward case or miniature may have a longer one than this.
@@ -65,7 +64,7 @@ impl Cases {
         let is_named = |it: &&Listed| text::same_name(&it.scored_name(), name);
         let case = match self.scored.iter().find(is_named) {
             Some(listed) => listed.clone(),
-            None if name.starts_with(HIDDEN) => {
+            None if name.starts_with(HIDDEN_PREFIX) => {
                 return Err("only the instructor has the hidden cases".to_owned());
             }
             None => {
@@ -155,7 +154,7 @@ fn small_cases(top: Table<'_>, arguments: &Arguments) -> Found<Vec<Listed>> {
     }
     for (mut case, number) in list("hidden")?.into_iter().flatten().zip(1..) {
         case.name = Some(format!(
-            "{HIDDEN}{}",
+            "{HIDDEN_PREFIX}{}",
             case.name.unwrap_or(number.to_string())
         ));
         cases.push(case);

@@ -59,7 +59,7 @@ impl Manifest {
                 small: budget("budget", 1)?.unwrap_or(Budgets::USUAL.small),
                 full_size: budget("full_size_budget", 0)?.unwrap_or(Budgets::USUAL.full_size),
             },
-            cases: Cases::read(top, Arguments::read(top)?)?,
+            cases: Cases::read(top, Arguments::read(top, &KEYS)?)?,
         })
     }
 }

@@ -44,6 +44,10 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(value) => write!(f, "{value}"),
+            // A `float` parameter's value is spelled as it was typed, and not with a double's digits.
+            Self::Float(value) if f64::from(*value as f32) == *value => {
+                write!(f, "{:?}", *value as f32)
+            }
             Self::Float(value) => write!(f, "{value:?}"),
         }
     }

@@ -71,6 +71,7 @@ fn a_mistake_names_its_line_and_its_cause() {
         ("40_000_000", "4e9", 5, "from 0 to 1,073,741,824"),
         ("4097", "-1", 6, "a whole number"),
         ("limit = 3.5", "n = 3", 8, "has no size"),
+        ("limit = 3.5", "usual_cases = true", 11, "above [arguments]"),
         ("\"random\"", "\"randon\"", 9, "did you mean `random`?"),
         ("\"random\"", "\"zeros\"", 9, "`range` must be left out"),
         ("[-10, 10]", "[10, -10]", 9, "least value first"),

@@ -156,7 +156,8 @@ fn a_handout_grades_with_neither_the_answer_nor_the_hidden_cases() {
     desk.write(&format!("out/{WORK}"), fails_when_hidden());
     student("grade --min-score 100").expect(0, &["clamp Score Table"]);
     desk.run("check --kernels out/kernels --course course.toml")
-        .expect(1, &["hidden-1"]);
+        .expect(1, &["only the instructor can run this case again"]);
+    student("check vector_add").expect(2, &["this course does not set it"]);
 }
 
 #[test]
@@ -208,6 +209,20 @@ fn a_faulty_reference_gives_no_marks() {
         desk.write(REFERENCE, documented("cpp").replace(GUARD, guard));
         desk.run("batch in")
             .expect(1, &["ungraded", "the reference of clamp", said]);
+    }
+}
+
+#[test]
+fn a_faulty_reference_does_not_go_out() {
+    let desk = course();
+    desk.write("course.toml", LISTED);
+    for guard in ["if (i <= n)", "if (i < n"] {
+        desk.write(REFERENCE, documented("cpp").replace(GUARD, guard));
+        for command in ["handout out", "gradescope out"] {
+            desk.run(command)
+                .expect(2, &["nothing was written", "reference/clamp.cu:"]);
+            assert!(!desk.path("out").exists());
+        }
     }
 }
 

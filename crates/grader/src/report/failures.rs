@@ -2,7 +2,7 @@
 //! has it, and with the command that replays it.
 
 use anstyle::{AnsiColor, Style};
-use exercise::Status;
+use exercise::{HIDDEN_PREFIX, Status};
 use gpu_common::{Diagnostic, Kind, Lead};
 
 use crate::fault::{Fault, rank};
@@ -29,8 +29,9 @@ impl Replay {
 
     /// Ends a diagnostic of this case with the command that explains it.
     fn lead(&self, diagnostic: &mut Diagnostic, problem: &str, case: &str) {
-        // The runs behind an estimate, whose names have a slash, are no cases.
-        if !case.contains('/') {
+        // The runs behind an estimate, whose names have a slash, are no cases, and a student
+        // has no hidden ones.
+        if !case.contains('/') && !case.starts_with(HIDDEN_PREFIX) {
             add_lead(diagnostic, |flags| {
                 format!("{} {flags}", self.of(problem, case))
             });
@@ -127,7 +128,11 @@ impl Account<'_> {
             if verdict.status != Status::CompileError {
                 notes.push(format!("case {case}, seed {}", replay.seed));
                 notes.extend(also_failing(&self.also_failing));
-                notes.push(format!("again: {}", again(outcome, case, replay)));
+                let command = again(outcome, case, replay);
+                notes.push(match case.starts_with(HIDDEN_PREFIX) {
+                    true => format!("only the instructor can run this case again: {command}"),
+                    false => format!("again: {command}"),
+                });
             }
         }
         shown
