@@ -90,6 +90,7 @@ fn the_tuned_tensor_kernels_run_on_the_oldest_card() {
         card: profile.card(),
         ..Platform::default()
     };
+    require_clean(&*MATMUL, TUNED, platform, "130x264x44", 1);
     require_clean(&*MATMUL_HALF, TUNED, platform, "130x264x104", 1);
     require_clean(&*ATTENTION, TUNED, platform, "1x130", 1);
 }

@@ -37,11 +37,15 @@ count_digits(const unsigned* __restrict__ keys, int n, Posts* posts, int rows) {
     __shared__ unsigned bins[PASSES][DIGITS];
     for (int pass = 0; pass < PASSES; pass++) bins[pass][threadIdx.x] = 0;
     __syncthreads();  // the bins are clear
-#pragma unroll 8
-    for (int i = blockIdx.x * THREADS + threadIdx.x; i < n; i += gridDim.x * THREADS) {
-        unsigned key = keys[i];
+    auto count = [&](unsigned key) {
         for (int pass = 0; pass < PASSES; pass++) atomicAdd(&bins[pass][digit_of(key, pass)], 1);
+    };
+    int thread = blockIdx.x * THREADS + threadIdx.x;
+    for (int i = thread; i < n / 4; i += gridDim.x * THREADS) {
+        uint4 four = reinterpret_cast<const uint4*>(keys)[i];
+        count(four.x), count(four.y), count(four.z), count(four.w);
     }
+    if (thread < n % 4) count(keys[n - 1 - thread]);
     __syncthreads();  // every key is counted
     for (int pass = 0; pass < PASSES; pass++) {
         atomicAdd(&posts[pass * rows][threadIdx.x], bins[pass][threadIdx.x]);

@@ -5,8 +5,7 @@
 // takes n^3 steps. Tiles then go straight to shared memory, several steps ahead, and one thread owns 8 x 16
 // elements, so six reads of shared memory feed 128 multiply-adds.
 
-#include <cuda_pipeline.h>
-
+#include "async_copy.cuh"
 #include "packing.cuh"
 #include "patch.cuh"
 
@@ -28,7 +27,7 @@ struct Feed {
     __device__ void start_filling(Tile& tile) {
 #pragma unroll
         for (int row = 0; row < STEP; row += THREADS / WARP_LANES) {
-            __pipeline_memcpy_async(&tile[row + warp_index()][lane_index()], next + row * pitch, sizeof(Four));
+            start_copy(tile[row + warp_index()][lane_index()], next + row * pitch);
         }
         next += STEP * pitch;
     }
@@ -43,11 +42,11 @@ __global__ void __launch_bounds__(THREADS, 2) matmul(Input<true> a, Input<true> 
     // Waiting goes by batches of copies, so a step past the end has a batch too, with nothing in it.
     auto start = [&](unsigned step) {
         if (step < steps) a_feed.start_filling(a_tiles[step % STAGES]), b_feed.start_filling(b_tiles[step % STAGES]);
-        __pipeline_commit();
+        end_batch();
     };
     auto read = [&](unsigned step, int i) {
         if (i == 0) {
-            __pipeline_wait_prior(STAGES - 2);
+            wait_for_batches<STAGES - 2>();
             __syncthreads();  // this step's tiles are full, and everyone has read all of the last step's
         }
         return WidePatch::Factors(a_tiles[step % STAGES][i], b_tiles[step % STAGES][i]);
