@@ -78,7 +78,7 @@ pub enum Count {
     Rewrites,
     /// Atomic requests, counted for each line.
     Atomics,
-    /// The updates of the line that gets the most.
+    /// The turns that atomics take at the busiest stretch of memory.
     HottestAtomics,
     /// The sum over the blocks of how long each would take with a card to itself, if all that it
     /// reads is in L2.

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 
 use super::super::demand::{Count, LINE_BYTES, SECTOR_BYTES, Work};
-use crate::observe::{Access, Lanes, Pattern};
-use crate::registers::lanes;
+use crate::observe::{Access, Lanes};
+use crate::registers::{LANES, lanes};
 
 /// Where a request finds the furthest of its data.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,18 @@ struct Line {
     written_by_launch: u8,
     by_block: u8,
     by_request: u8,
-    atomics: u32,
+    /// That of the stretch which it starts.
+    queue: Queue,
+}
+
+/// So much memory lies in one slice of L2. Two histograms' times on a card both fit this size.
+const STRETCH_BYTES: u32 = 512;
+
+/// The turns that a launch's atomics have taken at one stretch.
+#[derive(Clone, Copy, Default)]
+struct Queue {
+    launch: u32,
+    turns: u32,
 }
 
 /// One request on its way through its lines.
@@ -171,6 +182,7 @@ impl Visit<'_> {
             *line = Line {
                 launch: self.launch,
                 block: self.block,
+                queue: line.queue,
                 ..Line::default()
             };
         } else if line.block != self.block {
@@ -228,19 +240,33 @@ impl Visit<'_> {
         line.by_request |= sectors;
     }
 
-    /// Lanes take turns even at one word, unless the assembler has merged their updates.
+    /// A slice of L2 serves one sector at a time, and each word of it once. So lanes take turns at one
+    /// word, unless the assembler has merged their updates.
     fn count_atomics(&mut self, lines: &mut [Line], access: &Access, warp: Lanes) {
         self.work[Count::Atomics] += f64::from(self.lines);
-        let updates = match access.spread.pattern {
-            Pattern::Scattered => usize::MAX,
-            Pattern::Uniform if !access.op.usage.is_merged => usize::MAX,
-            _ => 1,
-        };
-        for lane in lanes(warp.mask).take(updates) {
-            let line = &mut lines[(access.offsets[lane] / LINE_BYTES) as usize];
-            line.atomics = line.atomics.saturating_add(1);
+        let updates = if access.op.usage.is_merged { 1 } else { LANES };
+        let mut offsets: Vec<u32> = lanes(warp.mask)
+            .take(updates)
+            .map(|lane| access.offsets[lane])
+            .collect();
+        offsets.sort_unstable();
+        for sector in offsets.chunk_by(|a, b| a / SECTOR_BYTES == b / SECTOR_BYTES) {
+            let turns = sector
+                .chunk_by(u32::eq)
+                .map(<[u32]>::len)
+                .max()
+                .unwrap_or(0);
+            let line =
+                &mut lines[(sector[0] / STRETCH_BYTES * STRETCH_BYTES / LINE_BYTES) as usize];
+            if line.queue.launch != self.launch {
+                line.queue = Queue {
+                    launch: self.launch,
+                    turns: 0,
+                };
+            }
+            line.queue.turns = line.queue.turns.saturating_add(turns as u32);
             self.work[Count::HottestAtomics] =
-                self.work[Count::HottestAtomics].max(line.atomics.into());
+                self.work[Count::HottestAtomics].max(line.queue.turns.into());
         }
     }
 }
