@@ -10,7 +10,7 @@ use gpu_common::{Simulation, text};
 
 /// What a miniature's name adds to its scored case's.
 pub const MINIATURE_SUFFIX: &str = "-small";
-/// How the name starts of a case that a handout leaves out.
+/// What the name of a case starts with, if a handout leaves it out.
 pub const HIDDEN_PREFIX: &str = "hidden-";
 
 /// The most elements that an array problem takes. Indices into twice as many still fit an `int`.

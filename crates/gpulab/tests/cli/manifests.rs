@@ -186,6 +186,18 @@ fn official_marks_rest_on_the_courses_manifest_and_never_a_submissions() {
 }
 
 #[test]
+fn its_rungs_are_estimated_since_none_has_a_recorded_time() {
+    let desk = course();
+    let slow =
+        documented("cpp").replace(GUARD, "for (volatile int k = 0; k < 999; k++) if (i < n)");
+    desk.write(REFERENCE, &slow);
+    desk.write(WORK, format!("{slow}// mine"));
+    desk.write("kernels/extra/solutions/lean/clamp.cu", documented("cpp"));
+    desk.run("grade clamp")
+        .expect(0, &["Next to beat is `lean`, at ~0."]);
+}
+
+#[test]
 fn a_faulty_reference_gives_no_marks() {
     let desk = course();
     desk.write("course.toml", LISTED);

@@ -27,7 +27,7 @@ fn it_counts_for_a_student_once_started_and_officially_once_listed() {
         &[
             "~5/112",
             "spared the run at full size",
-            "Next to beat is `wide`, at ~0.5",
+            "Next to beat is `wide`, at 0.77",
         ],
     );
 

@@ -1,4 +1,5 @@
-//! What the code round an access says of it. The checks and the time model go by this, and the results never do.
+//! What the code round an access says of it. The checks and the time model go by this, and the
+//! results never do.
 
 use crate::registers::Slot;
 

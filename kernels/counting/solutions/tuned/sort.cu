@@ -31,7 +31,8 @@ __device__ inline unsigned look_back(const Posts* row) {
     }
 }
 
-// Counts every digit of every key, into the first row of each pass.
+// Counts every digit of every key, into the first row of each pass. The keys must start at a multiple of
+// 16 bytes, as an array from cudaMalloc does.
 __global__ void __launch_bounds__(THREADS)
 count_digits(const unsigned* __restrict__ keys, int n, Posts* posts, int rows) {
     __shared__ unsigned bins[PASSES][DIGITS];
