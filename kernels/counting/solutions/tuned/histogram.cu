@@ -4,7 +4,7 @@
 // four deep in the worst bank, and a warp's addition takes that many turns. Here lane l of every warp
 // counts in column l, which lies all in bank l. So an addition takes one turn, whatever the bytes are.
 
-#include "bytes.cuh"
+#include "elements.cuh"
 #include "warp.cuh"
 
 constexpr int BINS = 256;
@@ -17,7 +17,7 @@ histogram(const unsigned char* __restrict__ in, unsigned* __restrict__ counts, i
     int lane = lane_index();
     for (int bin = warp_index(); bin < BINS; bin += THREADS / WARP_LANES) bins[bin][lane] = 0;
     __syncthreads();  // the bins are clear
-    for_each_byte(in, n, [&](unsigned value) { atomicAdd(&bins[value][lane], 1); });
+    for_each_element(in, n, [&](unsigned value) { atomicAdd(&bins[value][lane], 1); });
     __syncthreads();  // every byte is counted
 
     int bin = threadIdx.x;

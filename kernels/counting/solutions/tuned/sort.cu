@@ -7,6 +7,7 @@
 //
 // ASSUMPTION: no block starts before all lower-numbered ones have. The tuned scan says why that holds.
 
+#include "elements.cuh"
 #include "tile_sort.cuh"
 
 // A post is one word, so its kind and its count arrive together. Zero is no post yet.
@@ -31,22 +32,15 @@ __device__ inline unsigned look_back(const Posts* row) {
     }
 }
 
-// Counts every digit of every key, into the first row of each pass. The keys must start at a multiple of
-// 16 bytes, as an array from cudaMalloc does.
+// Counts every digit of every key, into the first row of each pass.
 __global__ void __launch_bounds__(THREADS)
 count_digits(const unsigned* __restrict__ keys, int n, Posts* posts, int rows) {
     __shared__ unsigned bins[PASSES][DIGITS];
     for (int pass = 0; pass < PASSES; pass++) bins[pass][threadIdx.x] = 0;
     __syncthreads();  // the bins are clear
-    auto count = [&](unsigned key) {
+    for_each_element(keys, n, [&](unsigned key) {
         for (int pass = 0; pass < PASSES; pass++) atomicAdd(&bins[pass][digit_of(key, pass)], 1);
-    };
-    int thread = blockIdx.x * THREADS + threadIdx.x;
-    for (int i = thread; i < n / 4; i += gridDim.x * THREADS) {
-        uint4 four = reinterpret_cast<const uint4*>(keys)[i];
-        count(four.x), count(four.y), count(four.z), count(four.w);
-    }
-    if (thread < n % 4) count(keys[n - 1 - thread]);
+    });
     __syncthreads();  // every key is counted
     for (int pass = 0; pass < PASSES; pass++) {
         atomicAdd(&posts[pass * rows][threadIdx.x], bins[pass][threadIdx.x]);

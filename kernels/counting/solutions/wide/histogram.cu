@@ -3,7 +3,7 @@
 // One thread owns every so many runs of sixteen bytes, and then one bin. A warp of the reference asks
 // for 32 bytes and then waits for them, which leaves the memory mostly idle. Here it asks for 512.
 
-#include "../tuned/bytes.cuh"
+#include "../tuned/elements.cuh"
 
 constexpr int BINS = 256;
 constexpr int THREADS = BINS;
@@ -13,7 +13,7 @@ __global__ void histogram(const unsigned char* in, unsigned* counts, int n) {
     __shared__ unsigned bins[BINS];
     bins[threadIdx.x] = 0;
     __syncthreads();  // the bins are clear
-    for_each_byte(in, n, [&](unsigned value) { atomicAdd(&bins[value], 1); });
+    for_each_element(in, n, [&](unsigned value) { atomicAdd(&bins[value], 1); });
     __syncthreads();  // every byte is counted
     atomicAdd(&counts[threadIdx.x], bins[threadIdx.x]);
 }
