@@ -1,6 +1,6 @@
 //! Who runs when, on which input, and when to stop.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gpu_common::Result;
 
@@ -11,6 +11,8 @@ const HOPELESS_TIME: Duration = Duration::from_millis(100);
 
 /// Entries slower than this get fewer rounds than were asked for, in proportion.
 const FULL_ROUNDS_UP_TO: Duration = Duration::from_millis(25);
+/// So do all, if a round takes longer than this with its untimed work, such as staging host arrays.
+const FULL_ROUNDS_WAITED: Duration = Duration::from_millis(250);
 const FEWEST_ROUNDS: usize = 4;
 
 /// The entries and their two inputs.
@@ -19,6 +21,10 @@ pub(super) trait Runner {
     fn run(&mut self, entry: usize, input: usize) -> Result<Option<Duration>>;
     /// Checks the output of the run that has just ended.
     fn check(&mut self, entry: usize, input: usize) -> Result<()>;
+    /// The time of day, which passes during untimed work too.
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
 }
 
 /// Gives each entry's samples. Entry 0 sets the pace. A failed run ends the whole schedule.
@@ -51,9 +57,13 @@ pub(super) fn run(
         timed.push(entry);
     }
 
-    let share = FULL_ROUNDS_UP_TO.div_duration_f64(slowest).min(1.0);
-    let rounds = ((most_rounds as f64 * share) as usize).max(FEWEST_ROUNDS);
-    for round in 0..rounds {
+    let rounds_for = |full: Duration, taken| {
+        let share = full.div_duration_f64(taken).min(1.0);
+        ((most_rounds as f64 * share) as usize).max(FEWEST_ROUNDS)
+    };
+    let (start, mut rounds) = (runner.now(), rounds_for(FULL_ROUNDS_UP_TO, slowest));
+    let mut round = 0;
+    while round < rounds {
         for &entry in &timed {
             let Some(time) = runner.run(entry, round % 2)? else {
                 return Ok(samples);
@@ -63,6 +73,10 @@ pub(super) fn run(
                 runner.check(entry, round % 2)?;
             }
         }
+        if round == 0 {
+            rounds = rounds.min(rounds_for(FULL_ROUNDS_WAITED, runner.now() - start));
+        }
+        round += 1;
     }
     Ok(samples)
 }
@@ -75,25 +89,42 @@ mod tests {
     struct Fake {
         ms: Vec<Option<u64>>,
         log: String,
+        /// What each run takes besides its timed part.
+        untimed: Duration,
+        now: Instant,
+    }
+
+    impl Fake {
+        fn new(ms: [Option<u64>; 2]) -> Self {
+            Self {
+                ms: ms.to_vec(),
+                log: String::new(),
+                untimed: Duration::ZERO,
+                now: Instant::now(),
+            }
+        }
     }
 
     impl Runner for Fake {
         fn run(&mut self, entry: usize, input: usize) -> Result<Option<Duration>> {
             self.log += &format!(" {}{input}", ["a", "b"][entry]);
-            Ok(self.ms[entry].map(Duration::from_millis))
+            let time = self.ms[entry].map(Duration::from_millis);
+            self.now += self.untimed + time.unwrap_or_default();
+            Ok(time)
         }
 
         fn check(&mut self, _: usize, _: usize) -> Result<()> {
             self.log.push('?');
             Ok(())
         }
+
+        fn now(&self) -> Instant {
+            self.now
+        }
     }
 
     fn schedule(ms: [Option<u64>; 2], rounds: usize) -> (String, Vec<usize>) {
-        let mut fake = Fake {
-            ms: ms.to_vec(),
-            log: String::new(),
-        };
+        let mut fake = Fake::new(ms);
         let samples = run(&mut fake, 2, rounds).unwrap();
         (
             fake.log.trim().to_owned(),
@@ -119,6 +150,15 @@ mod tests {
     #[test]
     fn a_short_run_is_never_hopeless_and_a_slow_one_gets_fewer_rounds() {
         assert_eq!(schedule([Some(1), Some(50)], 20).1, [10, 10]);
+    }
+
+    #[test]
+    fn runs_that_are_slow_to_prepare_get_fewer_rounds() {
+        for (untimed_ms, rounds) in [(100, 20), (249, 10), (5000, FEWEST_ROUNDS)] {
+            let mut fake = Fake::new([Some(1); 2]);
+            fake.untimed = Duration::from_millis(untimed_ms);
+            assert_eq!(run(&mut fake, 2, 20).unwrap()[1].len(), rounds);
+        }
     }
 
     #[test]
