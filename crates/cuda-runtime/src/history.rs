@@ -1,19 +1,21 @@
-//! What a run asked of the device, to be shown beside a wrong output.
+//! What a run asked of the device, kept for those who judge it.
 
 use diagnostic::{Diagnostic, Place, text};
 
-use crate::Shape;
+use crate::{Allocations, Shape};
 
 /// The most launches, and the most copies, that are shown.
 const SHOWN: usize = 4;
 
-/// A run's first launches, and its first copies that stopped short.
+/// A run's first launches, its first copies that stopped short, and its allocations.
 #[derive(Default)]
 pub struct History {
     /// A launch from Rust has no line.
     launches: Vec<Place>,
     later_launches: u64,
     short_copies: Vec<Place>,
+    /// Those of a graded function. A whole program's are not kept.
+    pub allocations: Allocations,
 }
 
 impl History {

@@ -9,6 +9,7 @@
 //! [`WholeProgram`], which is handed CUDA's error codes and carries on.
 
 mod access;
+mod allocations;
 mod api;
 mod argument;
 mod arrays;
@@ -32,6 +33,7 @@ mod slice;
 mod whole_program;
 
 pub use access::Direction;
+pub use allocations::{AllocationStep, Allocations};
 pub use argument::{Argument, ArgumentKind, ByValue};
 pub use caller::{Allocation, Caller, Effects, Launch, Side, Variable};
 pub use code::Code;

@@ -21,6 +21,8 @@ pub struct CheckoutFile {
     pub sign: Option<&'static str>,
     /// The host functions of all the problems that it holds, if those are several.
     pub functions: &'static [&'static str],
+    /// What the course's clock adds to every time, since it does not warm up as ours does.
+    pub cold_start_ms: f64,
     /// What runs it, if it does not define the problem's host function.
     pub driver: Option<Driver>,
 }

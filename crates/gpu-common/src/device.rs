@@ -15,8 +15,8 @@ use crate::model::Coverage;
 use crate::stopwatch::Stopwatch;
 use crate::trace::{Answer, Question};
 use crate::{
-    Buffer, Clock, CompilerChoice, Diagnostic, Error, HostBuffer, HostMemory, LaunchProfile,
-    POISON, Properties, Result, Slice, Source, Surveyed, Target,
+    AllocationStep, Buffer, Clock, CompilerChoice, Diagnostic, Error, HostBuffer, HostMemory,
+    LaunchProfile, POISON, Properties, Result, Slice, Source, Surveyed, Target,
 };
 
 /// Somewhere to keep arrays and run kernels. A clone is the same device.
@@ -176,6 +176,17 @@ impl Device {
         queue: impl FnOnce() -> Result<()>,
     ) -> Result<Vec<(String, Duration)>> {
         self.stopwatch.time_launches(queue)
+    }
+
+    /// What the last run's host function allocated and freed outside its set-up. No clock saw it.
+    pub fn take_allocations(&self) -> Vec<AllocationStep> {
+        let log = self.host_log.borrow();
+        log.history.borrow_mut().allocations.take()
+    }
+
+    /// Takes those steps for real, and times them. Nothing unless this is a card with room to spare.
+    pub fn time_allocations(&self, steps: &[AllocationStep]) -> Option<Duration> {
+        self.backend.time_allocations(steps)
     }
 
     /// The faults seen since the last call, errors first. A card sees only writes to guard bands.

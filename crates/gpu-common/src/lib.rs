@@ -38,8 +38,8 @@ pub use cuda_compile::{
     is_source_file, prebuild,
 };
 pub use cuda_runtime::{
-    Argument, ArgumentKind, ByValue, Call, Dim3, Event, HostMemory, HostRun, POISON, Properties,
-    Shape, Slice,
+    AllocationStep, Argument, ArgumentKind, ByValue, Call, Dim3, Event, HostMemory, HostRun,
+    POISON, Properties, Shape, Slice,
 };
 pub use device::Device;
 pub use diagnostic::{

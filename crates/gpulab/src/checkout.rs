@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use exercise::{CheckoutFile, Selection, TEXTBOOK};
 use gpu_common::Folder;
 use grader::report::{fraction, with_tilde};
-use grader::{Assignment, Course, Outcome, cs149_total};
+use grader::{Assignment, Course, Outcome, Total, cs149_total};
 
 use crate::course;
 
@@ -51,7 +51,7 @@ pub(crate) fn narrow(course: &mut Course) {
     }
 }
 
-/// A line on what CS149's checker makes of a grade. Saxpy, with its one case, has no checker.
+/// A line or two on what CS149's checker makes of a grade. Saxpy, with its one case, has no checker.
 pub(crate) fn total(outcome: &Outcome) -> Option<String> {
     let all = course::all();
     let usual = all.iter().find(|it| it.name() == outcome.problem)?;
@@ -63,14 +63,32 @@ pub(crate) fn total(outcome: &Outcome) -> Option<String> {
     );
     let [theirs, ours] = [theirs, ours].map(|it| with_tilde(total.is_estimated, it));
     let (problem, in_doubt) = (outcome.problem, total.in_doubt);
-    Some(if in_doubt > 0.0 {
+    let totals = if in_doubt > 0.0 {
         format!(
             "{problem} by CS149's rules: at least {theirs}, and by ours: {ours}. Rows worth {in_doubt} \
              more failed in miniature, which that course does not try, and were not run at full size."
         )
     } else {
         format!("{problem} by CS149's rules: {theirs}, and by ours: {ours}")
+    };
+    Some(match allocating(&total) {
+        Some(remark) => format!("{totals}\n  That course also times allocating, {remark}."),
+        None => totals,
     })
+}
+
+/// What the solution's allocations have to do with its total, if anything.
+fn allocating(total: &Total) -> Option<String> {
+    if total.omits_allocating {
+        return Some(
+            "which only a card with room to spare can measure, so it may give less".into(),
+        );
+    }
+    let added = total.allocating.iter();
+    let added: Vec<_> = added
+        .map(|(case, ms)| format!("{ms:.2} ms on {case}"))
+        .collect();
+    (!added.is_empty()).then(|| format!("which adds {}", added.join(", ")))
 }
 
 /// Whether a folder has a file that only a checkout would have.

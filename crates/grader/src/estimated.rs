@@ -3,6 +3,7 @@
 use exercise::{Entry, Estimate, EstimatePlan, FailedSize, NoEstimate, TUNED, Timing};
 use gpu_common::Result;
 
+use crate::cs149::Allocating;
 use crate::examination::Examination;
 use crate::timed::Times;
 use crate::worker::{Reply, Request, wrong_reply};
@@ -91,6 +92,9 @@ pub(crate) fn estimate(examination: &mut Examination<'_>, case: &str) -> Result<
             estimation.impossible_ms,
             examination.assignment.rule.hopeless() * reference.ms,
         );
+        if matches!(&estimation.entries[own], Ok(it) if it.allocates) {
+            times.allocating = Allocating::Unmeasured;
+        }
     }
     if let Some(failure) = estimation.failure {
         record(examination, case, failure);
@@ -187,6 +191,7 @@ mod tests {
             run: RunEstimate::new(&CardProfile::h100(), vec![Demand::fill(1 << 20)]),
             divisor: 1,
             is_cut_off: false,
+            allocates: false,
             profiles: Vec::new(),
         });
         assert!(own_time(&estimate, 0.0, 9.0).0.is_some());

@@ -141,6 +141,7 @@ fn scored_row(
         row.ref_ms = times.reference.map(|timing| timing.ms);
         row.tuned_ms = times.tuned.map(|timing| timing.ms);
         row.floor_ms = times.floor_ms;
+        row.allocating = times.allocating;
         row.estimated = times.is_estimated;
         row.message = row.message.or_else(|| times.remark.clone());
     }

@@ -6,6 +6,7 @@ use exercise::{Status, Verdict};
 use gpu_common::{LaunchProfile, Source};
 use serde::{Deserialize, Serialize};
 
+use crate::cs149::Allocating;
 use crate::{Assignment, Layout};
 
 /// One problem's results.
@@ -81,6 +82,9 @@ pub struct Row {
     /// What is known of the case itself, if it is only its miniature that has lost the row.
     #[serde(skip)]
     pub(crate) despite_miniature: Option<AtFullSize>,
+    /// What CS149's clock would add to the two times.
+    #[serde(skip)]
+    pub(crate) allocating: Allocating,
 }
 
 /// A scored case that was not seen to fail.
@@ -109,6 +113,7 @@ impl Row {
             tuned_ms: None,
             floor_ms: None,
             despite_miniature: None,
+            allocating: Allocating::Nothing,
         }
     }
 

@@ -3,6 +3,7 @@
 use exercise::{Entry, Measurement, Plan, Status, TUNED, Timing, Verdict};
 use gpu_common::{Clock, Diagnostic, Error, Kind, Result};
 
+use crate::cs149::Allocating;
 use crate::examination::Examination;
 use crate::worker::{Reply, Request, wrong_reply};
 
@@ -21,6 +22,7 @@ pub(crate) struct Times {
     pub(crate) own: Option<Timing>,
     pub(crate) tuned: Option<Timing>,
     pub(crate) floor_ms: Option<f64>,
+    pub(crate) allocating: Allocating,
     pub(crate) is_estimated: bool,
     /// What the row should say of its time.
     pub(crate) remark: Option<String>,
@@ -35,7 +37,10 @@ impl Times {
 
 /// Times a scored case, and records its verdict in the examination.
 pub(crate) fn measure(examination: &mut Examination<'_>, case: &str) -> Result<Times> {
-    let plan = Plan::new(Clock::Host, examination.examiner.seed);
+    let plan = Plan {
+        times_allocating: examination.entry.source.is_lenient(),
+        ..Plan::new(Clock::Host, examination.examiner.seed)
+    };
     let (mut times, mut verdict) = time_in_turns(examination, case, plan)?;
     if let (Some(reference), Some(own)) = (times.reference, times.own)
         && verdict.output_is_right
@@ -93,6 +98,10 @@ fn time_in_turns(
                     own: own_time,
                     tuned: if is_tuned { own_time } else { tuned_time },
                     floor_ms: measurement.floor_ms,
+                    allocating: match measurement.allocating_ms[..] {
+                        [Some(ref_ms), Some(ms), ..] => Allocating::Measured { ref_ms, ms },
+                        _ => Allocating::Unmeasured,
+                    },
                     ..Times::default()
                 };
                 return Ok((times, own_verdict));
@@ -184,6 +193,7 @@ mod tests {
     fn a_reference_below_the_floor_is_an_error_of_set_up() {
         let measured = |ms| Measurement {
             entries: vec![(timing(ms, 0.0), None)],
+            allocating_ms: vec![None],
             floor_ms: Some(1.2),
             impossible_ms: 1.0,
         };

@@ -55,6 +55,7 @@ impl Problem for Saxpy {
         path: "saxpy/saxpy.cu",
         sign: None,
         functions: &[],
+        cold_start_ms: 0.0,
         driver: None,
     });
 

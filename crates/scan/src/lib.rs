@@ -22,5 +22,6 @@ const CHECKOUT_FILE: CheckoutFile = CheckoutFile {
     path: "scan/scan.cu",
     sign: Some("cudaFindRepeats"),
     functions: &[args::EXCLUSIVE_SCAN, args::FIND_REPEATS],
+    cold_start_ms: 0.0,
     driver: None,
 };

@@ -60,6 +60,9 @@ impl<'a> Runtime<'a> {
             block: allocation.block,
             ..Array::given(label, memory, side)
         });
+        if !self.is_program() {
+            self.history.borrow_mut().allocations.allocate(memory, side);
+        }
         Ok((memory, allocation.is_reused))
     }
 
@@ -107,6 +110,9 @@ impl<'a> Runtime<'a> {
         self.caller
             .release(&array.label, array.memory(), array.side);
         self.drop_stand_in(address);
+        if !self.is_program() {
+            self.history.borrow_mut().allocations.free(address, side);
+        }
         Ok(())
     }
 

@@ -114,6 +114,7 @@ impl<'a> Native<'a> {
                     runtime.arrays.keep_unfreed();
                 }
                 self.is_setting_up = is_setting_up;
+                runtime.history.borrow_mut().allocations.is_setting_up = is_setting_up;
                 Step::Called(Reply::when_idle(|_| Ok(())))
             }
             Happening::Faulted(address, direction, message) => {

@@ -211,6 +211,7 @@ impl<'a> Estimator<'a> {
             ),
             divisor: size.divisor,
             is_cut_off: false,
+            allocates: !device.take_allocations().is_empty(),
             profiles: device.take_profiles(),
         });
         (self.demands, self.effort) = (surveyed.demands, effort);

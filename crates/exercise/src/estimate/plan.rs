@@ -73,6 +73,8 @@ pub struct Estimate {
     pub divisor: usize,
     /// Whether it was tried on no larger input because it is hopelessly slow.
     pub is_cut_off: bool,
+    /// Whether its host function allocates outside a set-up, which the time leaves out.
+    pub allocates: bool,
     /// The counters of each kernel launch on that input, for the blocks that ran.
     pub profiles: Vec<LaunchProfile>,
 }

@@ -10,7 +10,7 @@ mod statistics;
 
 use std::time::Duration;
 
-use gpu_common::{Clock, Device, Diagnostic, Result};
+use gpu_common::{AllocationStep, Clock, Device, Diagnostic, Result};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::breakdown::break_down;
@@ -18,6 +18,9 @@ pub use self::breakdown::{Breakdown, KernelTime};
 use self::schedule::Runner;
 pub use self::statistics::Timing;
 use crate::{Definition, Entry, Floor, Program, Trial, Verdict};
+
+/// How many times an entry's allocations are timed. The least counts, as in CS149's checkers.
+const ALLOCATING_ROUNDS: usize = 5;
 
 /// How to time.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -28,6 +31,8 @@ pub struct Plan {
     pub seed: u32,
     /// The most timed runs that each entry gets. Slow entries get fewer.
     pub rounds: usize,
+    /// Whether to find [`Measurement::allocating_ms`] too.
+    pub times_allocating: bool,
 }
 
 impl Plan {
@@ -37,6 +42,7 @@ impl Plan {
             clock,
             seed,
             rounds: 20,
+            times_allocating: false,
         }
     }
 }
@@ -46,6 +52,8 @@ impl Plan {
 pub struct Measurement {
     /// Each entry's time, if it got one, and its verdict, unless another's failure cut it short.
     pub entries: Vec<(Option<Timing>, Option<Verdict>)>,
+    /// What each entry would spend on allocating and freeing in a run, which its time leaves out.
+    pub allocating_ms: Vec<Option<f64>>,
     /// The [`Floor`], with the memory at its peak speed.
     pub floor_ms: Option<f64>,
     /// The least traffic's time, less what L2 can hold. No true measurement is below this.
@@ -73,6 +81,7 @@ pub(crate) fn measure<P: Definition>(
             .collect(),
         verdicts: vec![None; entries.len()],
         findings: vec![Vec::new(); entries.len()],
+        allocations: vec![Vec::new(); entries.len()],
         card,
         clock: plan.clock,
     };
@@ -82,7 +91,13 @@ pub(crate) fn measure<P: Definition>(
     let at_peak =
         |bytes, arithmetic| Floor::at_peak(bytes, arithmetic, &properties.card).map(|it| it.ms());
     let traffic = problem.least_traffic(&first);
+    let allocating_ms = |steps: &Vec<AllocationStep>| {
+        let times = (0..ALLOCATING_ROUNDS).take_while(|_| plan.times_allocating);
+        let least = times.map_while(|_| card.time_allocations(steps)).min()?;
+        Some(1e3 * least.as_secs_f64())
+    };
     Ok(Measurement {
+        allocating_ms: runner.allocations.iter().map(allocating_ms).collect(),
         entries: samples
             .iter()
             .map(|samples| Timing::of(samples))
@@ -99,6 +114,8 @@ struct OnCard<'a, P: Definition> {
     verdicts: Vec<Option<Verdict>>,
     /// Collected after every run, so that no entry is blamed for another's stray writes.
     findings: Vec<Vec<Diagnostic>>,
+    /// Those of each entry's last run.
+    allocations: Vec<Vec<AllocationStep>>,
     card: &'a Device,
     clock: Clock,
 }
@@ -108,6 +125,7 @@ impl<P: Definition> Runner for OnCard<'_, P> {
         let program = self.programs[entry].as_ref().map_err(Clone::clone);
         match program.and_then(|program| self.trials[input].time(program, self.clock)) {
             Ok(time) => {
+                self.allocations[entry] = self.card.take_allocations();
                 let findings = self.card.take_findings()?;
                 if !findings.is_empty() {
                     self.findings[entry] = findings;

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, HostBytes, Region, Stream};
+use cuda_runtime::{AllocationStep, HostBlock, HostBytes, Region, Stream};
 use simt::Machine;
 
 use crate::model::Coverage;
@@ -55,6 +55,10 @@ pub(crate) trait Backend {
     fn allocate_host(&self, bytes: usize, memory: HostMemory) -> Result<HostBlock>;
     fn pin(&self, memory: HostBytes) -> HostBlock {
         memory.into()
+    }
+    /// How long a card's driver takes over these steps, if it has room for them.
+    fn time_allocations(&self, _steps: &[AllocationStep]) -> Option<Duration> {
+        None
     }
     /// Makes memory uninitialised again, with this byte in it.
     fn poison(&self, memory: Slice<u8>, byte: u8) -> Result<()>;

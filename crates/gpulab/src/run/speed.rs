@@ -19,6 +19,7 @@ pub(super) fn estimate(job: &Job, counted: &Outcome, card: &CardProfile) -> Opti
         run: RunEstimate::new(card, vec![demand]),
         divisor: 1,
         is_cut_off: false,
+        allocates: false,
         profiles: vec![profile],
     };
     let estimation = Estimation {

@@ -103,6 +103,20 @@ fn textbook_sets_the_pace_and_the_courses_total_is_shown() {
 }
 
 #[test]
+fn allocating_in_a_frame_is_mentioned_and_in_setup_is_not() {
+    let (desk, phrase) = (desk(), "also times allocating, which only a card");
+    let grade = || desk.run("grade render --cs149 class/ada --seed 1");
+    let ran = grade();
+    ran.expect(0, &["render by CS149's rules: ~"]);
+    assert!(!ran.stdout.contains(phrase), "{}", ran.stdout);
+
+    let start = "void CudaRenderer::render() {";
+    let allocating = format!("{start} int* unused; cudaMalloc(&unused, 4); cudaFree(unused);");
+    edit(&desk, RENDERER, start, &allocating);
+    grade().expect(0, &[phrase]);
+}
+
+#[test]
 fn a_row_that_fails_only_in_miniature_leaves_the_courses_total_open() {
     let (desk, launch) = (desk(), "    shift_right<<<");
     let picky = format!("if (N < 1000000) return;{launch}");

@@ -8,6 +8,8 @@ pub(crate) const FILE: CheckoutFile = CheckoutFile {
     path: "render/cudaRenderer.cu",
     sign: Some("CudaRenderer"),
     functions: &[],
+    // The course takes the mean of a process's first four frames: docs/contributor/performance.md.
+    cold_start_ms: 0.06,
     driver: Some(Driver {
         text: include_str!("driver.cu"),
         skips: is_moving,

@@ -4,6 +4,7 @@
 //! of most calls here rests on their host pointers and handles alone.
 #![expect(unsafe_code, reason = "calls the CUDA driver")]
 
+mod allocations;
 mod code;
 mod driver;
 mod guards;
@@ -18,7 +19,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cuda_runtime::{HostBlock, HostBytes, Region, Stream};
+use cuda_runtime::{AllocationStep, HostBlock, HostBytes, Region, Stream};
 use cudarc::driver::{result as cuda, sys};
 
 pub use self::driver::is_reset;
@@ -117,6 +118,10 @@ impl Backend for Gpu {
 
     fn pin(&self, memory: HostBytes) -> HostBlock {
         pinned::Registered::block(&self.context, memory)
+    }
+
+    fn time_allocations(&self, steps: &[AllocationStep]) -> Option<Duration> {
+        allocations::time(steps).ok()
     }
 
     fn poison(&self, memory: Slice<u8>, byte: u8) -> Result<()> {
