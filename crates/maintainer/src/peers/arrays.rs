@@ -18,7 +18,7 @@ pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> 
                 .find(|it| it.info().name == pairing.problem)?,
         ))
     };
-    let pairings: Vec<_> = PAIRINGS.iter().filter_map(entered).collect();
+    let mut pairings: Vec<_> = PAIRINGS.iter().filter_map(entered).collect();
     let (mut of_toolkit, mut of_pytorch) = (Vec::new(), Vec::new());
     for (pairing, _) in &pairings {
         match pairing.peer {
@@ -29,6 +29,9 @@ pub(super) fn compare(card: &Device, exercises: &[&dyn Exercise], seed: u32) -> 
     }
     let mut toolkit_times = libraries::time_toolkit(&of_toolkit)?.into_iter();
     let mut pytorch_times = libraries::time_pytorch(&of_pytorch)?.into_iter();
+    if pytorch_times.as_slice().is_empty() {
+        pairings.retain(|(pairing, _)| !matches!(pairing.peer, Peer::PyTorch(..)));
+    }
 
     let mut rows = Vec::new();
     // A case that has several peers is timed once.
