@@ -11,8 +11,9 @@ const HOPELESS_TIME: Duration = Duration::from_millis(100);
 
 /// Entries slower than this get fewer rounds than were asked for, in proportion.
 const FULL_ROUNDS_UP_TO: Duration = Duration::from_millis(25);
-/// So do all, if a round takes longer than this with its untimed work, such as staging host arrays.
-const FULL_ROUNDS_WAITED: Duration = Duration::from_millis(250);
+/// The rounds end early once they have had this long for each that was asked for. It covers the
+/// untimed work too, such as staging a host function's arrays.
+const PATIENCE_A_ROUND: Duration = Duration::from_millis(150);
 const FEWEST_ROUNDS: usize = 4;
 
 /// The entries and their two inputs.
@@ -57,13 +58,15 @@ pub(super) fn run(
         timed.push(entry);
     }
 
-    let rounds_for = |full: Duration, taken| {
-        let share = full.div_duration_f64(taken).min(1.0);
-        ((most_rounds as f64 * share) as usize).max(FEWEST_ROUNDS)
-    };
-    let (start, mut rounds) = (runner.now(), rounds_for(FULL_ROUNDS_UP_TO, slowest));
+    let share = FULL_ROUNDS_UP_TO.div_duration_f64(slowest).min(1.0);
+    let mut rounds = ((most_rounds as f64 * share) as usize).max(FEWEST_ROUNDS);
+    let deadline = runner.now() + PATIENCE_A_ROUND * most_rounds as u32;
     let mut round = 0;
     while round < rounds {
+        if runner.now() > deadline {
+            // Each input has still to be checked.
+            rounds = rounds.min(round + 2).max(FEWEST_ROUNDS);
+        }
         for &entry in &timed {
             let Some(time) = runner.run(entry, round % 2)? else {
                 return Ok(samples);
@@ -72,9 +75,6 @@ pub(super) fn run(
             if round + 2 >= rounds {
                 runner.check(entry, round % 2)?;
             }
-        }
-        if round == 0 {
-            rounds = rounds.min(rounds_for(FULL_ROUNDS_WAITED, runner.now() - start));
         }
         round += 1;
     }
@@ -153,11 +153,14 @@ mod tests {
     }
 
     #[test]
-    fn runs_that_are_slow_to_prepare_get_fewer_rounds() {
-        for (untimed_ms, rounds) in [(100, 20), (249, 10), (5000, FEWEST_ROUNDS)] {
+    fn runs_that_are_slow_to_prepare_get_fewer_rounds_and_both_checks() {
+        for (untimed_ms, rounds) in [(70, 20), (199, 10), (220, 9), (5000, FEWEST_ROUNDS)] {
             let mut fake = Fake::new([Some(1); 2]);
             fake.untimed = Duration::from_millis(untimed_ms);
             assert_eq!(run(&mut fake, 2, 20).unwrap()[1].len(), rounds);
+            for check in ["a0?", "a1?", "b0?", "b1?"] {
+                assert_eq!(fake.log.matches(check).count(), 1, "{}", fake.log);
+            }
         }
     }
 
