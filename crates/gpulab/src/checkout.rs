@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use exercise::{CheckoutFile, Selection, TEXTBOOK};
-use gpu_common::Folder;
+use gpu_common::{Folder, Kind};
 use grader::report::{fraction, with_tilde};
 use grader::{Assignment, Course, Outcome, Total, cs149_total};
 
@@ -51,7 +51,7 @@ pub(crate) fn narrow(course: &mut Course) {
     }
 }
 
-/// A line or two on what CS149's checker makes of a grade. Saxpy, with its one case, has no checker.
+/// A few lines on what CS149's checker makes of a grade. Saxpy, with its one case, has no checker.
 pub(crate) fn total(outcome: &Outcome) -> Option<String> {
     let all = course::all();
     let usual = all.iter().find(|it| it.name() == outcome.problem)?;
@@ -63,18 +63,21 @@ pub(crate) fn total(outcome: &Outcome) -> Option<String> {
     );
     let [theirs, ours] = [theirs, ours].map(|it| with_tilde(total.is_estimated, it));
     let (problem, in_doubt) = (outcome.problem, total.in_doubt);
-    let totals = if in_doubt > 0.0 {
-        format!(
-            "{problem} by CS149's rules: at least {theirs}, and by ours: {ours}. Rows worth {in_doubt} \
-             more failed in miniature, which that course does not try, and were not run at full size."
-        )
-    } else {
-        format!("{problem} by CS149's rules: {theirs}, and by ours: {ours}")
-    };
-    Some(match allocating(&total) {
-        Some(remark) => format!("{totals}\n  That course also times allocating, {remark}."),
-        None => totals,
-    })
+    let mut lines = vec![format!(
+        "{problem} by CS149's rules: {theirs}, and by ours: {ours}"
+    )];
+    if in_doubt > 0.0 {
+        lines.push(format!(
+            "Rows worth {in_doubt} more failed in miniature, which that course does not try, and \
+             were not run at full size."
+        ));
+    }
+    let mut verdicts = outcome.checked.iter().map(|it| &it.verdict);
+    if total.is_estimated && verdicts.any(|it| it.has_error(Kind::Race)) {
+        lines.push("On a card, the race may spoil an output that is right here.".into());
+    }
+    lines.extend(allocating(&total).map(|it| format!("That course also times allocating, {it}.")));
+    Some(lines.join("\n  "))
 }
 
 /// What the solution's allocations have to do with its total, if anything.

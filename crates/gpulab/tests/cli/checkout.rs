@@ -96,6 +96,7 @@ fn textbook_sets_the_pace_and_the_courses_total_is_shown() {
     desk.write("usual.toml", course);
     let ran = desk.run("grade --cs149 class/ada --course usual.toml --seed 1 --json");
     ran.expect(0, &["scan by CS149's rules: ~"]);
+    assert!(!ran.stderr.contains("may spoil"), "{}", ran.stderr);
 
     desk.write("course.toml", format!("{course}cases = [1_000_000]"));
     let textbook = desk.run("grade --solution textbook --seed 1 --json").json();
@@ -122,10 +123,24 @@ fn a_row_that_fails_only_in_miniature_leaves_the_courses_total_open() {
     let picky = format!("if (N < 1000000) return;{launch}");
     edit(&desk, SCAN, launch, &picky);
     desk.run("grade scan/scan --cs149 class/ada")
-        .expect(0, &["by CS149's rules: at least 0/5", "Rows worth 5 more"]);
+        .expect(0, &["by CS149's rules: 0/5", "Rows worth 5 more"]);
     desk.write(SCAN, "oops");
-    desk.run("grade scan/scan --cs149 class/ada")
-        .expect(0, &["by CS149's rules: 0/5"]);
+    let ran = desk.run("grade scan/scan --cs149 class/ada");
+    ran.expect(0, &["by CS149's rules: 0/5"]);
+    assert!(!ran.stdout.contains("Rows worth"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_race_puts_the_courses_estimated_total_in_doubt() {
+    let (desk, store) = (desk(), "    if (i < n) out[i] = i ? in[i - 1] : 0;");
+    let racy = format!("__shared__ volatile int last; last = i;{store}");
+    edit(&desk, SCAN, store, &racy);
+    desk.write(
+        "usual.toml",
+        "memory_limit_mib = 256\n[[problem]]\nname = 'scan'",
+    );
+    desk.run("grade --cs149 class/ada --course usual.toml --seed 1")
+        .expect(0, &["error[race]", "the race may spoil an output"]);
 }
 
 #[test]
