@@ -7,25 +7,11 @@
 
 use exercise::Status;
 
-use crate::outcome::AtFullSize;
+use crate::outcome::{Allocating, AtFullSize};
 use crate::{Assignment, Row, Rule};
 
 /// Less allocating than this is not worth a mention.
 const LEAST_ALLOCATING_MS: f64 = 0.01;
-
-/// What the reference and the solution spend on allocating and freeing in one run.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Allocating {
-    /// The solution was not seen to allocate.
-    #[default]
-    Nothing,
-    /// It is not known, since only a card with room to spare can tell.
-    Unmeasured,
-    Measured {
-        ref_ms: f64,
-        ms: f64,
-    },
-}
 
 /// Points earned, and points on offer.
 #[derive(Clone, Debug, Default, PartialEq)]

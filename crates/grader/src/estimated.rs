@@ -3,8 +3,8 @@
 use exercise::{Entry, Estimate, EstimatePlan, FailedSize, NoEstimate, TUNED, Timing};
 use gpu_common::Result;
 
-use crate::cs149::Allocating;
 use crate::examination::Examination;
+use crate::outcome::Allocating;
 use crate::timed::Times;
 use crate::worker::{Reply, Request, wrong_reply};
 

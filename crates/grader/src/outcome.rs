@@ -6,7 +6,6 @@ use exercise::{Status, Verdict};
 use gpu_common::{LaunchProfile, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::cs149::Allocating;
 use crate::{Assignment, Layout};
 
 /// One problem's results.
@@ -92,6 +91,20 @@ pub struct Row {
 pub(crate) enum AtFullSize {
     NotRun,
     Right { ms: f64 },
+}
+
+/// What the reference and the solution spend on allocating and freeing in one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Allocating {
+    /// The solution was not seen to allocate.
+    #[default]
+    Nothing,
+    /// It is not known, since only a card with room to spare can tell.
+    Unmeasured,
+    Measured {
+        ref_ms: f64,
+        ms: f64,
+    },
 }
 
 impl Row {

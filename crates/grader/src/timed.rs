@@ -3,8 +3,8 @@
 use exercise::{Entry, Measurement, Plan, Status, TUNED, Timing, Verdict};
 use gpu_common::{Clock, Diagnostic, Error, Kind, Result};
 
-use crate::cs149::Allocating;
 use crate::examination::Examination;
+use crate::outcome::Allocating;
 use crate::worker::{Reply, Request, wrong_reply};
 
 /// Two medians of one kernel differ by about this much, however steady its runs look.
